@@ -1,0 +1,91 @@
+//! Saving and opening captures.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::Capture;
+use crate::{
+    Error, ErrorKind,
+    text::{quoted, read_limited},
+};
+
+pub(super) const FORMAT: &str = "gpufacts-capture";
+pub(super) const VERSION: u32 = 1;
+
+/// A machine with eight GPUs takes about 100 KiB.
+const MAX_BYTES: u64 = 64 << 20;
+
+const SAMPLES: &[(&str, &str)] = &[
+    ("h100", include_str!("../../samples/h100.json")),
+    ("h200", include_str!("../../samples/h200.json")),
+];
+
+/// What every format version has in common.
+#[derive(Deserialize)]
+struct Header {
+    format: String,
+    version: u32,
+}
+
+impl Capture {
+    /// Opens a saved capture of at most 64 MiB.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        Self::from_bytes(&read_limited(path, MAX_BYTES)?)
+            .map_err(|error| Error::new(error.kind(), format!("{path:?}: {error}")))
+    }
+
+    /// Reads a capture in UTF-8, or in UTF-16 with a byte order mark, as PowerShell saves it.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let bad = |message: String| Error::new(ErrorKind::BadCapture, message);
+        let foreign = |why: String| {
+            bad(format!("this is not a gpufacts capture ({why}); `gpufacts capture` writes one"))
+        };
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(bad(format!("a capture is at most {} MiB", MAX_BYTES >> 20)));
+        }
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let header: Header = serde_json::from_str(&text).map_err(|error| match error {
+            _ if text.trim().is_empty() => bad("the file is empty".to_owned()),
+            error if error.is_eof() => {
+                bad(format!("the capture is truncated: it ends at line {}", error.line()))
+            }
+            error => foreign(error.to_string()),
+        })?;
+        if header.format != FORMAT {
+            return Err(foreign(format!("its format is {}", quoted(&header.format))));
+        }
+        if header.version > VERSION {
+            return Err(bad(format!(
+                "the capture is too new: it has format version {}, and this gpufacts reads up to \
+                 {VERSION}; upgrade gpufacts",
+                header.version
+            )));
+        }
+        let contents = serde_json::from_str(&text);
+        contents.map(Self).map_err(|error| bad(format!("the capture is damaged: {error}")))
+    }
+
+    /// A built-in capture of a real machine, by one of the [`Capture::sample_names`].
+    pub fn sample(name: &str) -> Result<Self, Error> {
+        match SAMPLES.iter().find(|sample| sample.0.eq_ignore_ascii_case(name.trim())) {
+            Some((_, json)) => Self::from_bytes(json.as_bytes()),
+            None => Err(Error::invalid(format!(
+                "no sample is named {}; there are {}",
+                quoted(name),
+                Self::sample_names().collect::<Vec<_>>().join(", ")
+            ))),
+        }
+    }
+
+    /// The names of the built-in captures.
+    pub fn sample_names() -> impl Iterator<Item = &'static str> {
+        SAMPLES.iter().map(|sample| sample.0)
+    }
+
+    /// The capture as one JSON document. Call [`Capture::redacted`] first if it is for others.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(&self.0).expect("a capture's keys are text or numbers")
+    }
+}

@@ -1,0 +1,116 @@
+//! The record of asking one driver.
+
+use serde::{Deserialize, Serialize};
+
+use super::Host;
+use crate::{
+    Origin, Reason, SourceStatus, Unknown,
+    sources::{Answers, Report, SourceId},
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Probe {
+    pub source: SourceId,
+    /// The file that names the driver, for a source that has several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub driver: Option<String>,
+    /// The library file that the loader mapped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub library: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub printed: Option<String>,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Outcome {
+    Answered(Box<Answers>),
+    /// What the loader said for each name that was tried.
+    NotInstalled(Vec<String>),
+    Asleep,
+    NeedsWorker,
+    /// The files are those of another machine, so no driver was loaded.
+    FilesOnly,
+    Crashed {
+        signal: i32,
+    },
+    Exited {
+        code: i32,
+    },
+    TimedOut {
+        milliseconds: u64,
+    },
+    /// An earlier probe of this driver has still not ended.
+    StillStuck,
+    /// Our own machinery failed.
+    Broken(String),
+}
+
+impl Probe {
+    pub fn decode(&self, host: &Host) -> (SourceStatus, Report) {
+        let origin =
+            Origin { source: Some(self.source), driver: self.driver.as_deref().map(Into::into) };
+        let mut report = self.outcome.decode(host);
+        report.sign(&origin);
+        let status = SourceStatus {
+            origin,
+            devices: report.problem.clone().map_or(Ok(report.views.len()), Err),
+            library: self.library.clone(),
+            printed: self.printed.clone(),
+        };
+        (status, report)
+    }
+}
+
+impl Outcome {
+    fn decode(&self, host: &Host) -> Report {
+        let (reason, detail) = match self {
+            Self::Answered(answers) => return answers.decode(host),
+            Self::NotInstalled(errors) => (Reason::NotInstalled, not_installed(errors)),
+            Self::Asleep => {
+                (Reason::Asleep, "not asked, as that would wake a GPU (see --wake)".to_owned())
+            }
+            Self::NeedsWorker => (
+                Reason::NeedsWorker,
+                "a compute runtime is only asked in a worker: call gpufacts::enable_workers() \
+                 at the top of main, or name a helper"
+                    .to_owned(),
+            ),
+            Self::FilesOnly => {
+                (Reason::NotAsked, "not asked, as only files are read under --root".to_owned())
+            }
+            Self::Crashed { signal } => (Reason::Failed, format!("crashed with {}", name(*signal))),
+            Self::Exited { code } => {
+                (Reason::Failed, format!("exited with code {code} before it answered"))
+            }
+            Self::TimedOut { milliseconds } => {
+                let seconds = *milliseconds as f64 / 1000.0;
+                (Reason::Failed, format!("timed out: no answer in {seconds} s"))
+            }
+            Self::StillStuck => {
+                (Reason::Failed, "timed out earlier, and that probe is still stuck".to_owned())
+            }
+            Self::Broken(why) => (Reason::Failed, why.clone()),
+        };
+        Report::failed(Unknown::new(reason, detail))
+    }
+}
+
+/// Shortens the loader's usual complaint to the names that it concerns.
+fn not_installed(errors: &[String]) -> String {
+    const USUAL: &str = ": cannot open shared object file: No such file or directory";
+    let shortened: Vec<&str> = errors.iter().map(|error| error.trim_end_matches(USUAL)).collect();
+    format!("not found ({})", shortened.join(", "))
+}
+
+fn name(signal: i32) -> String {
+    match signal {
+        4 => "SIGILL".to_owned(),
+        6 => "SIGABRT".to_owned(),
+        8 => "SIGFPE".to_owned(),
+        9 => "SIGKILL".to_owned(),
+        11 => "SIGSEGV".to_owned(),
+        _ => format!("signal {signal}"),
+    }
+}

@@ -1,0 +1,56 @@
+//! Reading the facts of the machine around its GPUs.
+
+use std::env;
+
+use super::Sysroot;
+use crate::capture::{Host, NumaNode};
+
+/// The variables that change which drivers load, or which devices they show.
+const VARIABLES: &[&str] = &[
+    "CUDA_DEVICE_ORDER",
+    "CUDA_VISIBLE_DEVICES",
+    "GPU_DEVICE_ORDINAL",
+    "HIP_VISIBLE_DEVICES",
+    "HSA_OVERRIDE_GFX_VERSION",
+    "LD_LIBRARY_PATH",
+    "NVIDIA_DRIVER_CAPABILITIES",
+    "NVIDIA_VISIBLE_DEVICES",
+    "OCL_ICD_FILENAMES",
+    "OCL_ICD_VENDORS",
+    "ONEAPI_DEVICE_SELECTOR",
+    "ROCR_VISIBLE_DEVICES",
+    "VK_ADD_DRIVER_FILES",
+    "VK_DRIVER_FILES",
+    "VK_ICD_FILENAMES",
+    "ZE_AFFINITY_MASK",
+    "ZE_FLAT_DEVICE_HIERARCHY",
+];
+
+pub(super) fn read(root: &Sysroot) -> Host {
+    let meminfo = root.read("proc/meminfo").unwrap_or_default();
+    let bytes = |field: &str| {
+        let kib = meminfo.lines().find_map(|line| line.strip_prefix(field))?;
+        kib.trim_end_matches("kB").trim().parse::<u64>().ok()?.checked_mul(1024)
+    };
+    let node = |number: u32| {
+        let read = |file| root.read(&format!("sys/devices/system/node/node{number}/{file}"));
+        let cpulist = read("cpulist");
+        let cpumap = if cpulist.is_none() { read("cpumap") } else { None };
+        (number, NumaNode { cpulist, cpumap, distance: read("distance") })
+    };
+    let variable =
+        |name: &&str| Some(((*name).to_owned(), env::var_os(name)?.to_string_lossy().into_owned()));
+    Host {
+        os: env::consts::OS.to_owned(),
+        arch: env::consts::ARCH.to_owned(),
+        name: root.read("proc/sys/kernel/hostname"),
+        memory_total: bytes("MemTotal:"),
+        memory_available: bytes("MemAvailable:"),
+        numa_nodes: root
+            .numbered("sys/devices/system/node", "node")
+            .into_iter()
+            .map(node)
+            .collect(),
+        environment: VARIABLES.iter().filter_map(variable).collect(),
+    }
+}

@@ -1,0 +1,214 @@
+//! Asking the running machine: the only impure step.
+
+mod host;
+mod loader;
+mod os;
+mod plan;
+mod run;
+mod sysroot;
+mod worker;
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Capture, Error, ErrorKind, Machine, Origin, Property,
+    capture::{Outcome, Probe},
+    property::Needs,
+    sources::SourceId,
+};
+pub(crate) use loader::{Loader, NotInstalled, c_text, functions, out};
+pub(crate) use sysroot::Sysroot;
+pub use worker::enable_workers;
+
+/// Finds the machine's GPUs and all that can be told of them. It does not fail: a source that
+/// could not answer is in [`Machine::sources`], and in the reason of each value that it left out.
+///
+/// ```
+/// for gpu in gpufacts::discover().gpus() {
+///     println!("{gpu} is {:?}", gpu.arch_target());
+/// }
+/// ```
+pub fn discover() -> Machine {
+    Discovery::new().run()
+}
+
+type OnWait = Arc<dyn Fn(&[Origin]) + Send + Sync>;
+
+/// A request for facts. Naming the properties that you need makes it ask only the cheapest
+/// sources that can answer.
+///
+/// ```
+/// use gpufacts::{Discovery, Property};
+/// let machine = Discovery::new().need([Property::NAME, Property::MEMORY_FREE]).run();
+/// let roomiest = machine.gpus().iter().max_by_key(|gpu| gpu.memory_free().ok());
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Discovery {
+    needs: Needs,
+    all_sources: bool,
+    wake: bool,
+    timeout: Duration,
+    root: Option<PathBuf>,
+    helper: Option<PathBuf>,
+    runtimes_in_process: bool,
+    on_wait: Option<OnWait>,
+}
+
+impl Default for Discovery {
+    fn default() -> Self {
+        Self {
+            needs: Needs::default(),
+            all_sources: false,
+            wake: false,
+            timeout: Duration::from_secs(30),
+            root: None,
+            helper: None,
+            runtimes_in_process: false,
+            on_wait: None,
+        }
+    }
+}
+
+impl fmt::Debug for Discovery {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Discovery").field("needs", &self.needs.0).finish_non_exhaustive()
+    }
+}
+
+impl Discovery {
+    /// A request for every property, with a deadline of 30 seconds.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Asks only for these properties, and those of earlier calls. Others may come with them.
+    /// [`Property::PARTITION_COUNT`] brings the partitions.
+    pub fn need(mut self, properties: impl IntoIterator<Item = Property>) -> Self {
+        self.needs.0.get_or_insert_default().extend(properties);
+        self
+    }
+
+    /// Asks every source, even where cheaper ones have answered. This finds software devices,
+    /// and every API's view of each GPU.
+    pub fn all_sources(mut self, all: bool) -> Self {
+        self.all_sources = all;
+        self
+    }
+
+    /// Allows waking a runtime-suspended GPU. Otherwise its vendor's libraries are left alone.
+    pub fn wake(mut self, wake: bool) -> Self {
+        self.wake = wake;
+        self
+    }
+
+    /// How long each source may take. A worker is killed at the deadline; a source that runs in
+    /// this process is left behind on its thread.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout;
+        self
+    }
+
+    /// Reads `sys/`, `proc/` and `dev/` below a folder, and loads no driver.
+    pub fn root(mut self, folder: impl AsRef<Path>) -> Result<Self, Error> {
+        let folder = folder.as_ref();
+        let unusable =
+            |why| Error::new(ErrorKind::Io, format!("cannot use {folder:?} as a root: {why}"));
+        folder.read_dir().map_err(|error| unusable(error.to_string()))?;
+        self.root = Some(folder.to_owned());
+        Ok(self)
+    }
+
+    /// Runs drivers in workers started from this program: the `gpufacts` command of the same
+    /// version, or any program that calls [`enable_workers`].
+    pub fn helper(mut self, program: impl Into<PathBuf>) -> Self {
+        self.helper = Some(program.into());
+        self
+    }
+
+    /// Where there are no workers, loads compute runtimes into this process. That initialises
+    /// them: CUDA then ignores later changes to its mask, and fails in a forked child.
+    pub fn runtimes_in_process(mut self, allow: bool) -> Self {
+        self.runtimes_in_process = allow;
+        self
+    }
+
+    /// Calls `notify` ten times a second with the sources that have kept us waiting for over
+    /// 300 ms, and once with none when they have ended.
+    pub fn on_wait(mut self, notify: impl Fn(&[Origin]) + Send + Sync + 'static) -> Self {
+        self.on_wait = Some(Arc::new(notify));
+        self
+    }
+
+    /// Asks, and gives the raw answers.
+    pub fn capture(&self) -> Capture {
+        self.ask().0
+    }
+
+    /// Asks, and gives the merged answer.
+    pub fn run(&self) -> Machine {
+        self.ask().1
+    }
+
+    fn ask(&self) -> (Capture, Machine) {
+        let sysroot = Sysroot::new(self.root.clone());
+        let mut capture = Capture::new(host::read(&sysroot), self.needs.clone());
+        let mut machine = capture.machine();
+        let mut asked = Vec::new();
+        loop {
+            let sources = plan::next(self, &machine, &asked);
+            if sources.is_empty() {
+                return (capture, machine);
+            }
+            capture.0.probes.extend(run::side_by_side(self, &sources, &machine, &sysroot));
+            capture.0.probes.sort_by(|a, b| (a.source, &a.driver).cmp(&(b.source, &b.driver)));
+            machine = capture.machine();
+            asked.extend(sources);
+        }
+    }
+}
+
+/// What to ask of one driver.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Job {
+    pub source: SourceId,
+    pub driver: Option<String>,
+    pub needs: Needs,
+    pub wake: bool,
+    pub sysroot: Sysroot,
+    /// A worker ends with its answer, so it need not shut a driver down.
+    pub in_worker: bool,
+}
+
+impl Job {
+    fn ended(&self, outcome: Outcome) -> Probe {
+        Probe {
+            source: self.source,
+            driver: self.driver.clone(),
+            library: None,
+            printed: None,
+            outcome,
+        }
+    }
+
+    fn origin(&self) -> Origin {
+        Origin { source: Some(self.source), driver: self.driver.as_deref().map(Into::into) }
+    }
+
+    /// Asks the driver in this process.
+    fn collect(&self) -> Probe {
+        let mut loader = Loader::default();
+        let outcome = match self.source.collect(self, &mut loader) {
+            Ok(answers) => Outcome::Answered(Box::new(answers)),
+            Err(NotInstalled(errors)) => Outcome::NotInstalled(errors),
+        };
+        Probe { library: loader.into_path(), ..self.ended(outcome) }
+    }
+}

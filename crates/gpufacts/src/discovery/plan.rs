@@ -1,0 +1,60 @@
+//! Choosing the cheapest sources that can still add to an answer.
+
+use std::collections::BTreeSet;
+
+use super::Discovery;
+use crate::{
+    Basis, Claim, Gpu, Machine, Property, Status,
+    property::key,
+    sources::{SourceId, Tier},
+};
+
+/// The sources to ask next, side by side; none when the answer is as good as it will get.
+pub(super) fn next(request: &Discovery, machine: &Machine, asked: &[SourceId]) -> Vec<SourceId> {
+    let is_left = |source: &SourceId| {
+        !asked.contains(source) && source.info().systems.contains(&std::env::consts::OS)
+    };
+    let left: Vec<SourceId> = SourceId::ALL.iter().copied().filter(is_left).collect();
+    // Files go first and alone: they say which GPUs must be left asleep.
+    if left.iter().any(|source| source.info().tier == Tier::Files) {
+        return cheapest(&left, |_| true);
+    }
+    if request.all_sources {
+        return left;
+    }
+    if machine.gpus().is_empty() {
+        return cheapest(&left, |_| true);
+    }
+
+    let mut wanted = BTreeSet::new();
+    for property in Property::all().filter(|property| request.needs.has(*property)) {
+        for gpu in machine.gpus() {
+            let vendor = gpu.claims.get(key::VENDOR);
+            let devices = [gpu].into_iter().chain(gpu.partitions());
+            let worth =
+                devices.filter_map(|device| dearest_tier_worth_asking(device, property)).max();
+            wanted.extend(cheapest(&left, |source| {
+                Some(source.info().tier) <= worth && source.info().answers(property, vendor)
+            }));
+        }
+    }
+    wanted.into_iter().collect()
+}
+
+fn dearest_tier_worth_asking(gpu: &Gpu, property: Property) -> Option<Tier> {
+    let status = gpu.claims.get(key::STATUS);
+    match (gpu.claims(property).first().and_then(Claim::basis), status) {
+        (_, Some(Status::NoDriver | Status::Lost)) => None,
+        (None, None | Some(Status::Ready)) => Some(Tier::Runtime),
+        // A driver knows better than our tables, and than files whether a GPU still answers.
+        (None | Some(Basis::Table), _) => Some(Tier::Passive),
+        _ if property == Property::STATUS => Some(Tier::Passive),
+        _ => None,
+    }
+}
+
+fn cheapest(sources: &[SourceId], fits: impl Fn(SourceId) -> bool) -> Vec<SourceId> {
+    let fitting = sources.iter().copied().filter(|source| fits(*source));
+    let tier = fitting.clone().map(|source| source.info().tier).min();
+    fitting.filter(|source| Some(source.info().tier) == tier).collect()
+}

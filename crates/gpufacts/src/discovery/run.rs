@@ -1,0 +1,146 @@
+//! Running probes side by side under a deadline.
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, Mutex, PoisonError, Weak, mpsc},
+    thread,
+    time::{Duration, Instant},
+};
+
+use super::{Discovery, Job, Sysroot, worker};
+use crate::{
+    Machine, Origin, Status, Vendor,
+    capture::{Outcome, Probe},
+    property::key,
+    sources::{SourceId, Tier},
+};
+
+const PATIENCE: Duration = Duration::from_millis(300);
+const TICK: Duration = Duration::from_millis(100);
+/// A killed worker that is still there after this long is stuck in the kernel.
+const TIME_TO_DIE: Duration = Duration::from_secs(1);
+
+/// Probes that outlived their deadline, each with a token that lives as long as its thread.
+static OVERDUE: Mutex<Vec<(Origin, Instant, Weak<worker::Handle>)>> = Mutex::new(Vec::new());
+
+pub(super) fn side_by_side(
+    request: &Discovery,
+    sources: &[SourceId],
+    known: &Machine,
+    sysroot: &Sysroot,
+) -> Vec<Probe> {
+    let helper = request.helper.clone().or_else(worker::own_program);
+    let (sender, replies) = mpsc::channel();
+    let (mut done, mut running) = (Vec::new(), Vec::new());
+    for &source in sources {
+        let helper = helper.clone().filter(|_| source.info().tier != Tier::Files);
+        for driver in source.drivers() {
+            let job = Job {
+                source,
+                driver: driver.file,
+                needs: request.needs.clone(),
+                wake: request.wake,
+                sysroot: sysroot.clone(),
+                in_worker: helper.is_some(),
+            };
+            let started = match refusal(request, &job, driver.vendor, known) {
+                Some(outcome) => Err(outcome),
+                None => start(job.clone(), helper.clone(), sender.clone()),
+            };
+            match started {
+                Ok(handle) => running.push((job, handle)),
+                Err(outcome) => done.push(job.ended(outcome)),
+            }
+        }
+    }
+    wait(request, &replies, &mut running, &mut done);
+    for (job, handle) in running {
+        let printed = handle.upgrade().and_then(|handle| handle.kill());
+        overdue().push((job.origin(), Instant::now(), handle));
+        let milliseconds = request.timeout.as_millis().try_into().unwrap_or(u64::MAX);
+        done.push(Probe { printed, ..job.ended(Outcome::TimedOut { milliseconds }) });
+    }
+    done
+}
+
+/// Why a driver must not be asked.
+fn refusal(
+    request: &Discovery,
+    job: &Job,
+    vendor: Option<Vendor>,
+    known: &Machine,
+) -> Option<Outcome> {
+    let tier = job.source.info().tier;
+    let would_wake = known.gpus().iter().any(|gpu| {
+        gpu.claims.get(key::STATUS) == Some(Status::Asleep)
+            && vendor.is_none_or(|vendor| gpu.claims.get(key::VENDOR) == Some(vendor))
+    });
+    let is_stuck = |(origin, since, _): &(Origin, Instant, _)| {
+        *origin == job.origin() && (!job.in_worker || since.elapsed() > TIME_TO_DIE)
+    };
+    if tier != Tier::Files && request.root.is_some() {
+        Some(Outcome::FilesOnly)
+    } else if would_wake {
+        Some(Outcome::Asleep)
+    } else if tier == Tier::Runtime && !job.in_worker && !request.runtimes_in_process {
+        Some(Outcome::NeedsWorker)
+    } else if overdue().iter().any(is_stuck) {
+        Some(Outcome::StillStuck)
+    } else {
+        None
+    }
+}
+
+fn overdue() -> std::sync::MutexGuard<'static, Vec<(Origin, Instant, Weak<worker::Handle>)>> {
+    let mut overdue = OVERDUE.lock().unwrap_or_else(PoisonError::into_inner);
+    overdue.retain(|(.., token)| token.strong_count() > 0);
+    overdue
+}
+
+fn start(
+    job: Job,
+    helper: Option<PathBuf>,
+    replies: mpsc::Sender<Probe>,
+) -> Result<Weak<worker::Handle>, Outcome> {
+    let handle = Arc::new(worker::Handle::default());
+    let token = Arc::downgrade(&handle);
+    let reply = move |probe| _ = replies.send(probe);
+    let ask = move || match helper {
+        Some(helper) => worker::ask(&helper, &job, &handle, reply),
+        None => {
+            let probe = job.collect();
+            drop(handle);
+            reply(probe);
+        }
+    };
+    match thread::Builder::new().name("gpufacts-probe".to_owned()).spawn(ask) {
+        Ok(_) => Ok(token),
+        Err(error) => Err(Outcome::Broken(format!("could not start a thread: {error}"))),
+    }
+}
+
+/// Moves jobs from `running` to `done` until none is left or the deadline has come.
+fn wait<T>(
+    request: &Discovery,
+    replies: &mpsc::Receiver<Probe>,
+    running: &mut Vec<(Job, T)>,
+    done: &mut Vec<Probe>,
+) {
+    let start = Instant::now();
+    let mut notified = None;
+    while !running.is_empty()
+        && let Some(left) = request.timeout.checked_sub(start.elapsed())
+    {
+        if let Ok(probe) = replies.recv_timeout(left.min(TICK)) {
+            running.retain(|(job, _)| (job.source, &job.driver) != (probe.source, &probe.driver));
+            done.push(probe);
+        } else if let Some(notify) = request.on_wait.as_ref().filter(|_| start.elapsed() > PATIENCE)
+        {
+            notify(&running.iter().map(|(job, _)| job.origin()).collect::<Vec<_>>());
+            notified = Some(notify);
+        }
+    }
+    if let Some(notify) = notified {
+        notify(&[]);
+    }
+}

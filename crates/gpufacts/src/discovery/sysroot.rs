@@ -1,0 +1,60 @@
+//! Reading the kernel's files, here or below another folder.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read},
+    path::PathBuf,
+};
+
+use serde::{Deserialize, Serialize};
+
+/// The kernel's text files hold a page or so.
+const MAX_FILE: u64 = 64 << 10;
+
+/// The folder that holds `sys/`, `proc/` and `dev/`. Paths are given without a leading slash.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Sysroot(PathBuf);
+
+impl Sysroot {
+    pub fn new(root: Option<PathBuf>) -> Self {
+        let moved = || std::env::var_os("GPUFACTS_SYSROOT").filter(|root| !root.is_empty());
+        Self(root.or_else(|| moved().map(PathBuf::from)).unwrap_or_else(|| "/".into()))
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.0.join(path)
+    }
+
+    /// A file's text without the space around it.
+    pub fn read(&self, path: &str) -> Option<String> {
+        let mut bytes = Vec::with_capacity(4096);
+        File::open(self.path(path)).ok()?.take(MAX_FILE).read_to_end(&mut bytes).ok()?;
+        Some(String::from_utf8_lossy(&bytes).trim().to_owned())
+    }
+
+    /// The names in a folder, sorted; none where there is no such folder.
+    pub fn list(&self, path: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(path)).into_iter().flatten().flatten();
+        let mut names: Vec<_> = entries.filter_map(|e| e.file_name().into_string().ok()).collect();
+        names.sort();
+        names
+    }
+
+    /// The N of each entry of a folder that is named `prefix` followed by a number, sorted.
+    pub fn numbered(&self, path: &str, prefix: &str) -> Vec<u32> {
+        let number = |name: &String| name.strip_prefix(prefix)?.parse().ok();
+        let mut numbers: Vec<u32> = self.list(path).iter().filter_map(number).collect();
+        numbers.sort_unstable();
+        numbers
+    }
+
+    /// Where a symbolic link points.
+    pub fn link(&self, path: &str) -> Option<String> {
+        fs::read_link(self.path(path)).ok()?.into_os_string().into_string().ok()
+    }
+
+    /// Whether a device node could be opened, without opening it.
+    pub fn check_access(&self, path: &str) -> io::Result<()> {
+        super::os::check_access(&self.path(path))
+    }
+}

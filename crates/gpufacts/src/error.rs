@@ -1,0 +1,55 @@
+//! The error for bad input. What a driver could not tell is an [`Unknown`](crate::Unknown).
+
+use std::fmt;
+
+/// Input that cannot be used, with a message that names the cause and what to do.
+///
+/// ```
+/// let error = "memory.fre".parse::<gpufacts::Property>().unwrap_err();
+/// assert_eq!(error.kind(), gpufacts::ErrorKind::UnknownProperty);
+/// assert!(error.to_string().contains("memory.free"));
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// The class of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A value or expression is malformed or impossible.
+    InvalidInput,
+    /// No property has that name.
+    UnknownProperty,
+    /// No device, or more than one, has that name or number.
+    NoSuchDevice,
+    /// A file is not a capture that this version can read.
+    BadCapture,
+    /// A file or folder could not be read or written.
+    Io,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::InvalidInput, message)
+    }
+
+    /// The class of this error.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}

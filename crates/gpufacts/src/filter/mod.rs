@@ -1,0 +1,129 @@
+//! Conditions on a GPU's properties.
+
+mod comparison;
+mod parse;
+#[cfg(test)]
+mod tests;
+mod token;
+
+use std::{collections::BTreeSet, fmt, str::FromStr};
+
+use crate::{Error, ErrorKind, Gpu, Property};
+use comparison::Comparison;
+
+const MAX_BYTES: usize = 64 << 10;
+
+/// A condition on a GPU, such as `vendor == nvidia and memory.free >= 20GiB and bf16`.
+///
+/// It is type-checked when parsed, and an unknown value matches neither a test nor its negation.
+/// A filter is at most 64 KiB long, with parentheses and `not` nested at most 64 deep.
+///
+/// ```
+/// use gpufacts::{Capture, Filter};
+/// let filter: Filter = "vendor == nvidia and memory.total >= 20GiB and bf16".parse()?;
+/// let machine = Capture::sample("h100")?.machine();
+/// assert!(filter.matches(&machine.gpus()[0]));
+/// assert!("memory.total >= 20".parse::<Filter>().is_err());
+/// # Ok::<(), gpufacts::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Filter {
+    text: String,
+    condition: Condition,
+    properties: BTreeSet<Property>,
+}
+
+impl Filter {
+    /// The properties that it tests, each once. Discovery must be asked for them.
+    pub fn properties(&self) -> impl Iterator<Item = Property> {
+        self.properties.iter().copied()
+    }
+
+    /// Whether the condition is known to hold for `gpu`.
+    pub fn matches(&self, gpu: &Gpu) -> bool {
+        self.condition.holds(gpu) == Some(true)
+    }
+}
+
+impl FromStr for Filter {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        if text.len() > MAX_BYTES {
+            return Err(Error::invalid(format!("a filter is at most {} KiB", MAX_BYTES >> 10)));
+        }
+        let text = text.trim_start_matches('\u{feff}').trim().replace(char::is_whitespace, " ");
+        match parse::parse(&text) {
+            Ok((condition, properties)) => Ok(Self { text, condition, properties }),
+            Err(mistake) => Err(mistake.shown_in(&text)),
+        }
+    }
+}
+
+/// The filter as it was written, on one line.
+impl fmt::Display for Filter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.text)
+    }
+}
+
+/// Chains are flat lists, so that only nesting deepens the tree.
+#[derive(Clone, Debug)]
+enum Condition {
+    Compare(Comparison),
+    Not(Box<Condition>),
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
+}
+
+impl Condition {
+    /// Kleene's three-valued logic, with `None` for unknown.
+    fn holds(&self, gpu: &Gpu) -> Option<bool> {
+        let (parts, decisive) = match self {
+            Self::Compare(comparison) => return comparison.holds(gpu),
+            Self::Not(inner) => return inner.holds(gpu).map(|holds| !holds),
+            Self::All(parts) => (parts, false),
+            Self::Any(parts) => (parts, true),
+        };
+        let mut verdict = Some(!decisive);
+        for part in parts {
+            match part.holds(gpu) {
+                Some(holds) if holds == decisive => return Some(decisive),
+                Some(_) => {}
+                None => verdict = None,
+            }
+        }
+        verdict
+    }
+}
+
+/// What is wrong with a filter, and at which byte.
+struct Mistake {
+    at: usize,
+    error: Error,
+}
+
+impl Mistake {
+    fn new(at: usize, message: impl Into<String>) -> Self {
+        Self { at, error: Error::new(ErrorKind::InvalidInput, message) }
+    }
+
+    /// Adds the text around the mistake, with a caret under it.
+    fn shown_in(self, text: &str) -> Error {
+        const BEFORE: usize = 48;
+        const AFTER: usize = 26;
+        let printable = |text: &str| text.replace(char::is_control, "?");
+        let (before, after) = text.split_at(self.at);
+        let before = match before.char_indices().nth_back(BEFORE) {
+            Some((start, _)) if start > 0 => format!("…{}", &before[start..]),
+            _ => before.to_owned(),
+        };
+        let indent = before.chars().count();
+        let after = match after.char_indices().nth((BEFORE + AFTER).saturating_sub(indent)) {
+            Some((end, _)) => format!("{}…", &after[..end]),
+            None => after.to_owned(),
+        };
+        let line = printable(&(before + &after));
+        Error::new(self.error.kind(), format!("{}\n  {line}\n  {:indent$}^", self.error, ""))
+    }
+}

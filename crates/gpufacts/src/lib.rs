@@ -1,0 +1,52 @@
+//! Says which GPUs a machine has and what each can do, without disturbing them.
+//!
+//! ```
+//! let machine = gpufacts::discover();
+//! for gpu in machine.gpus() {
+//!     println!("{gpu}: {:?} free", gpu.memory_free().ok());
+//! }
+//! ```
+//!
+//! Discovery creates no context, initialises no compute runtime in your process and leaves a
+//! sleeping GPU asleep. Nothing is guessed: each accessor of a [`Gpu`] gives a value or an
+//! [`Unknown`] that says why there is none, and [`Gpu::claims`] says who claimed what.
+//!
+//! - [`Discovery`] asks for chosen properties only, which is faster, and sets deadlines.
+//! - [`enable_workers`] runs drivers in child processes, so that their crashes are not yours.
+//! - [`Capture`] saves a machine, or opens a saved one; every answer is the same on it.
+//! - [`Property`] lists all that can be known, and [`Filter`] tests it.
+
+// Without probing, the constructors of raw answers have no caller.
+#![cfg_attr(not(feature = "probe"), allow(dead_code))]
+
+mod arch;
+mod capture;
+mod claim;
+#[cfg(feature = "probe")]
+mod discovery;
+mod error;
+mod filter;
+mod gpu;
+mod lookup;
+mod machine;
+mod merge;
+mod property;
+mod sources;
+mod text;
+mod value;
+mod view;
+
+pub use capture::Capture;
+pub use claim::{Basis, Claim, Origin, Reason, Unknown};
+#[cfg(feature = "probe")]
+pub use discovery::{Discovery, discover, enable_workers};
+pub use error::{Error, ErrorKind};
+pub use filter::Filter;
+pub use gpu::Gpu;
+pub use machine::{Machine, SourceState, SourceStatus};
+pub use property::Property;
+pub use value::{
+    Bytes, BytesPerSecond, Celsius, ComputeMode, ConfidentialCompute, CpuList, Hertz, Kind,
+    PciAddress, PciId, Percent, Process, Status, Value, ValueType, Vendor, Version, Watts,
+};
+pub use view::View;

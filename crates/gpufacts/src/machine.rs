@@ -1,0 +1,171 @@
+//! The merged, immutable answer.
+
+use std::{fmt, sync::Arc};
+
+use crate::{
+    Claim, Gpu, Origin, Property, Reason, Status, Unknown, Value, View,
+    claim::Claims,
+    property::{Needs, key},
+    value::words,
+};
+
+/// The GPUs of one machine at one moment, live or from a [`Capture`](crate::Capture).
+///
+/// ```
+/// let machine = gpufacts::Capture::sample("h200")?.machine();
+/// assert_eq!(machine.gpu_count()?, 1);
+/// assert_eq!(machine.cuda_driver_version()?.major(), 13);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Machine {
+    /// GPUs first, then display-only and software devices.
+    pub(crate) devices: Vec<Gpu>,
+    pub(crate) unattached: Vec<View>,
+    pub(crate) shared: Arc<Shared>,
+}
+
+/// What the machine and each of its GPUs need in order to answer.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Shared {
+    pub claims: Claims,
+    pub sources: Vec<SourceStatus>,
+    pub needs: Needs,
+}
+
+words! {
+    /// What came of asking a source.
+    SourceState {
+        /// It answered, perhaps with no device.
+        Answered = "answered",
+        /// Its library or kernel driver is not there.
+        Absent = "absent",
+        /// It was left alone, so as to do no harm.
+        Skipped = "skipped",
+        /// It crashed, hung, exited or gave an error, so devices may be missing.
+        Failed = "failed",
+    }
+}
+
+/// A source that was tried, and what came of it. It displays as one line.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SourceStatus {
+    pub(crate) origin: Origin,
+    pub(crate) devices: Result<usize, Unknown>,
+    pub(crate) library: Option<String>,
+    pub(crate) printed: Option<String>,
+}
+
+impl SourceStatus {
+    /// The source, and its driver.
+    pub fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
+    /// What came of asking.
+    pub fn state(&self) -> SourceState {
+        match self.devices.as_ref().map_err(Unknown::reason) {
+            Ok(_) => SourceState::Answered,
+            Err(Reason::NotInstalled | Reason::Unsupported | Reason::Hidden) => SourceState::Absent,
+            Err(Reason::Asleep | Reason::NeedsWorker | Reason::NotAsked) => SourceState::Skipped,
+            Err(_) => SourceState::Failed,
+        }
+    }
+
+    /// How many devices it listed, or why it did not answer.
+    pub fn devices(&self) -> Result<usize, &Unknown> {
+        self.devices.as_ref().copied()
+    }
+
+    /// The library file that was loaded.
+    pub fn library(&self) -> Option<&str> {
+        self.library.as_deref()
+    }
+
+    /// The start of what the driver printed in its worker.
+    pub fn printed(&self) -> Option<&str> {
+        self.printed.as_deref()
+    }
+}
+
+impl fmt::Display for SourceStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.devices {
+            Ok(0) => write!(f, "{}: no device", self.origin),
+            Ok(1) => write!(f, "{}: 1 device", self.origin),
+            Ok(count) => write!(f, "{}: {count} devices", self.origin),
+            Err(why) => write!(f, "{}: {why}", self.origin),
+        }
+    }
+}
+
+impl Machine {
+    /// The GPUs, by index. A GPU that cannot be used is here too, with its [`Gpu::status`].
+    pub fn gpus(&self) -> &[Gpu] {
+        &self.devices[..self.devices.partition_point(Gpu::computes)]
+    }
+
+    /// The GPUs, followed by display-only and software devices.
+    pub fn devices(&self) -> &[Gpu] {
+        &self.devices
+    }
+
+    /// Views that could belong to more than one GPU. They are not counted as GPUs.
+    pub fn unattached(&self) -> &[View] {
+        &self.unattached
+    }
+
+    /// Every source that was tried.
+    pub fn sources(&self) -> &[SourceStatus] {
+        &self.shared.sources
+    }
+
+    /// The value of one of the machine's properties.
+    pub fn get(&self, property: Property) -> Result<&Value, Unknown> {
+        if !property.is_of_machine() {
+            return Err(Unknown::unsupported(format!("{property} is a property of each GPU")));
+        }
+        self.shared.get(property)
+    }
+
+    /// What each source says of one of the machine's properties, the believed claim first.
+    pub fn claims(&self, property: Property) -> &[Claim] {
+        self.shared.claims.of(property)
+    }
+}
+
+impl Shared {
+    pub fn get(&self, property: Property) -> Result<&Value, Unknown> {
+        self.claims.value(property).ok_or_else(|| self.why_unknown(property, &self.claims))
+    }
+
+    /// The most telling reason why `claims` hold no value for `property`.
+    pub fn why_unknown(&self, property: Property, claims: &Claims) -> Unknown {
+        if let Some(Err(unknown)) = claims.of(property).first().map(Claim::value) {
+            return unknown.clone();
+        }
+        if !self.needs.has(property) {
+            return Unknown::new(Reason::NotAsked, format!("{property} was not asked for"));
+        }
+        let vendor = claims.get(key::VENDOR);
+        let offered = |source: crate::sources::SourceId| source.info().answers(property, vendor);
+        let silent_source = self
+            .sources
+            .iter()
+            .filter(|status| status.origin.source.is_some_and(offered))
+            .filter_map(|status| Some((status, status.devices.as_ref().err()?)))
+            .min_by_key(|(status, _)| status.state() == SourceState::Absent);
+        match (claims.get(key::STATUS), silent_source) {
+            (Some(Status::Lost), _) => Unknown::new(Reason::Lost, "the GPU no longer answers"),
+            (Some(Status::Denied), _) => {
+                Unknown::new(Reason::Denied, "this user may not open the GPU's device node")
+            }
+            (_, Some((status, why))) => Unknown::new(why.reason(), status.to_string()),
+            (Some(Status::Asleep), _) => Unknown::new(Reason::Asleep, "the GPU is asleep"),
+            (Some(Status::Hidden), _) => {
+                Unknown::new(Reason::Hidden, "the GPU is hidden from this process")
+            }
+            _ => Unknown::unsupported(format!("no source reports {property} here")),
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Turning each source's views into one record a GPU.
+
+mod join;
+mod settle;
+
+use std::sync::Arc;
+
+use crate::{
+    Gpu, Machine, SourceStatus,
+    capture::Host,
+    machine::Shared,
+    property::{Needs, key},
+    sources::Report,
+};
+
+pub(crate) fn merge(
+    mut decoded: Vec<(SourceStatus, Report)>,
+    host: &Host,
+    needs: &Needs,
+) -> Machine {
+    // From here on, nothing depends on the order in which the sources answered.
+    decoded.sort_by(|a, b| a.0.origin.cmp(&b.0.origin));
+    let mut shared = Shared { claims: host.claims(), sources: Vec::new(), needs: needs.clone() };
+    let (mut views, mut verdicts) = (Vec::new(), Vec::new());
+    for (status, report) in decoded {
+        shared.claims.extend(report.machine.iter().cloned());
+        shared.sources.push(status);
+        views.extend(report.views);
+        verdicts.extend(report.verdict);
+    }
+
+    let (mut groups, unattached) = join::devices(views);
+    groups.sort_by_cached_key(join::Group::listing_order);
+    let count = groups.iter().filter(|group| group.computes()).count();
+    shared.claims.derive(key::GPU_COUNT, settle::count(count, &shared.sources));
+
+    let shared = Arc::new(shared);
+    let context = settle::Context { shared: &shared, host, verdicts: &verdicts };
+    let devices: Vec<Gpu> = (0..).zip(groups).map(|(at, group)| context.gpu(at, group)).collect();
+    Machine { devices, unattached, shared }
+}

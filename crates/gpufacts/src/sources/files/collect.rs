@@ -1,0 +1,134 @@
+//! Walking sysfs without waking anything.
+
+use std::{collections::BTreeMap, io::ErrorKind};
+
+use super::{Access, Device, Files, nvidia};
+use crate::{
+    Property, Vendor,
+    discovery::{Job, Sysroot},
+};
+
+const PCI: &str = "sys/bus/pci/devices";
+
+/// The kernel answers these from its own memory.
+const CACHED: &[&str] = &["power/runtime_status", "numa_node", "local_cpulist"];
+/// What `uevent` also holds, for trees that lack it.
+const IDS: &[&str] = &["class", "vendor", "device", "subsystem_vendor", "subsystem_device"];
+/// Reading these goes to the device, and so wakes it.
+const LINK: &[(&str, Property)] = &[
+    ("current_link_speed", Property::PCI_LINK_GENERATION),
+    ("current_link_width", Property::PCI_LINK_WIDTH),
+    ("max_link_speed", Property::PCI_LINK_MAX_GENERATION),
+    ("max_link_width", Property::PCI_LINK_MAX_WIDTH),
+];
+
+/// Reads one device's files into its record.
+pub(super) struct Reader<'a> {
+    pub job: &'a Job,
+    pub folder: String,
+    pub device: Device,
+}
+
+impl Reader<'_> {
+    pub fn read(&mut self, file: &str) {
+        if let Some(text) = self.job.sysroot.read(&format!("{}/{file}", self.folder)) {
+            self.device.files.insert(file.to_owned(), text);
+        }
+    }
+
+    /// Reads a file that goes to the device: only if it is awake and one of `properties` is needed.
+    pub fn sample(&mut self, file: &str, properties: &[Property]) {
+        if !self.device.asleep && self.job.needs.any(properties) {
+            self.read(file);
+        }
+    }
+}
+
+pub(super) fn read(job: &Job) -> Files {
+    let root = &job.sysroot;
+    let of_nvidia = root.list(nvidia::GPUS);
+    let mut addresses = root.list(PCI);
+    addresses.retain(|address| is_gpu(root, address));
+    addresses.extend(of_nvidia.iter().cloned());
+    addresses.sort();
+    addresses.dedup();
+    let devices: Vec<Device> =
+        addresses.iter().map(|address| device(job, address, of_nvidia.contains(address))).collect();
+
+    let mut system = BTreeMap::new();
+    let modules = devices.iter().filter_map(|device| device.driver.as_deref());
+    let versions = modules.map(|module| format!("sys/module/{module}/version"));
+    for path in versions.chain([nvidia::VERSION.to_owned()]) {
+        if !system.contains_key(&path) {
+            system.extend(root.read(&path).map(|text| (path, text)));
+        }
+    }
+    let nodes = root.path("dev").is_dir().then(|| {
+        devices
+            .iter()
+            .flat_map(Device::nodes)
+            .map(|node| (node.clone(), access(root, &node)))
+            .collect()
+    });
+    Files { devices, system, nodes }
+}
+
+fn is_gpu(root: &Sysroot, address: &str) -> bool {
+    let read = |file| root.read(&format!("{PCI}/{address}/{file}"));
+    let from_uevent = || {
+        read("uevent")?.lines().find_map(|line| Some(line.strip_prefix("PCI_CLASS=")?.to_owned()))
+    };
+    let class = read("class").or_else(from_uevent).unwrap_or_default();
+    match u32::from_str_radix(class.trim_start_matches("0x"), 16).map(|class| class >> 16) {
+        Ok(0x03) => true,
+        // AMD's Instinct cards are "processing accelerators"; other makers' are not GPUs.
+        Ok(0x12) => read("vendor")
+            .or_else(|| read("uevent"))
+            .is_some_and(|text| text == "0x1002" || text.contains("PCI_ID=1002:")),
+        _ => false,
+    }
+}
+
+fn device(job: &Job, address: &str, is_in_nvidia_procfs: bool) -> Device {
+    let root = &job.sysroot;
+    let folder = format!("{PCI}/{address}");
+    let device = Device {
+        address: address.to_owned(),
+        path: root.link(&folder).map(|path| path.trim_start_matches("../").to_owned()),
+        render_node: root.numbered(&format!("{folder}/drm"), "renderD").first().copied(),
+        ..Device::default()
+    };
+    let mut reader = Reader { job, folder, device };
+    reader.read("uevent");
+    if reader.device.uevent("PCI_ID").is_none() {
+        IDS.iter().for_each(|file| reader.read(file));
+    }
+    CACHED.iter().for_each(|file| reader.read(file));
+    if reader.device.text("local_cpulist").is_none() {
+        reader.read("local_cpus");
+    }
+
+    let linked = root.link(&format!("{}/driver", reader.folder));
+    let driver = linked.as_deref().and_then(|path| path.rsplit('/').next());
+    let driver =
+        driver.or(reader.device.uevent("DRIVER")).or(is_in_nvidia_procfs.then_some("nvidia"));
+    reader.device.driver = driver.map(str::to_owned);
+    let power = reader.device.text("power/runtime_status");
+    reader.device.asleep = !job.wake && matches!(power, Some("suspended" | "suspending"));
+
+    for (file, property) in LINK {
+        reader.sample(file, &[*property]);
+    }
+    if reader.device.vendor() == Some(Vendor::Nvidia) {
+        nvidia::read(&mut reader);
+    }
+    reader.device
+}
+
+fn access(root: &Sysroot, node: &str) -> Access {
+    match root.check_access(node) {
+        Ok(()) => Access::Granted,
+        Err(error) if error.kind() == ErrorKind::NotFound => Access::Missing,
+        Err(error) => Access::Refused { errno: error.raw_os_error().unwrap_or_default() },
+    }
+}

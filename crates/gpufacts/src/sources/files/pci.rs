@@ -1,0 +1,123 @@
+//! What the PCI tree says of any vendor's device.
+
+use super::{Access, Device, Files};
+use crate::{
+    CpuList, Kind, Status, Unknown, View,
+    arch::pci_ids,
+    capture::{Host, plausible, sane_text, within},
+    property::key,
+};
+
+/// Drivers that only hold a device for a virtual machine.
+const PLACEHOLDER_DRIVERS: [&str; 3] = ["vfio-pci", "pci-stub", "pciback"];
+/// The errno with which a device cgroup refuses, where a file's mode gives `EACCES`.
+const EPERM: i32 = 1;
+
+pub(super) fn view(device: &Device, files: &Files, host: &Host) -> View {
+    let mut view = device.vendor().map(View::of_vendor).unwrap_or_default();
+    view.set_address(device.address.parse().map_err(|_| Unknown::implausible(&device.address)));
+    view.identity.render_node = device.render_node;
+    identify(&mut view, device);
+    link(&mut view, device);
+    locate(&mut view, device, host);
+    view.claims.derive(key::STATUS, status(device, files));
+    let driver = device.driver.as_deref().ok_or_else(|| Unknown::unsupported("no driver is bound"));
+    view.claims.report(key::DRIVER_NAME, driver.clone().and_then(sane_text));
+    let version =
+        driver.ok().and_then(|name| files.system.get(&format!("sys/module/{name}/version")));
+    if let Some(Ok(version)) = version.map(|text| text.parse()) {
+        view.claims.report(key::DRIVER_VERSION, Ok(version));
+    }
+    view
+}
+
+fn identify(view: &mut View, device: &Device) {
+    let [Some(vendor_id), device_id] = device.pci_ids() else { return };
+    view.set_pci_ids(vendor_id.into(), device_id.unwrap_or_default().into());
+    if let Some(name) = device_id.and_then(|device_id| pci_ids::name(vendor_id, device_id)) {
+        view.claims.look_up(key::NAME, name.to_owned());
+    }
+    if pci_ids::is_display_only(vendor_id, device_id) {
+        view.claims.look_up(key::KIND, Kind::Display);
+    }
+    if let [Some(maker), Some(board)] =
+        device.ids("PCI_SUBSYS_ID", ["subsystem_vendor", "subsystem_device"])
+        && maker.get() != 0
+    {
+        view.claims.report(key::PCI_SUBSYSTEM_VENDOR_ID, Ok(maker));
+        view.claims.report(key::PCI_SUBSYSTEM_DEVICE_ID, Ok(board));
+    }
+}
+
+fn link(view: &mut View, device: &Device) {
+    for (key, file) in [
+        (key::PCI_LINK_GENERATION, "current_link_speed"),
+        (key::PCI_LINK_MAX_GENERATION, "max_link_speed"),
+    ] {
+        if let Some(speed) = device.text(file) {
+            view.claims.derive(key, generation(speed).ok_or_else(|| Unknown::implausible(speed)));
+        }
+    }
+    for (key, file) in
+        [(key::PCI_LINK_WIDTH, "current_link_width"), (key::PCI_LINK_MAX_WIDTH, "max_link_width")]
+    {
+        if let Some(width) = device.parse(file) {
+            view.claims.report(key, within(width, plausible::LINK_WIDTH));
+        }
+    }
+}
+
+/// The generation of a speed such as `16.0 GT/s PCIe`.
+fn generation(speed: &str) -> Option<u32> {
+    let rate: f64 = speed.split_whitespace().next()?.parse().ok()?;
+    (1..).zip([2.5, 5.0, 8.0, 16.0, 32.0, 64.0, 128.0]).find(|known| known.1 == rate).map(|k| k.0)
+}
+
+/// Finds the nearest NUMA node that has CPUs.
+fn locate(view: &mut View, device: &Device, host: &Host) {
+    let local: Option<CpuList> = device
+        .parse("local_cpulist")
+        .or_else(|| CpuList::from_mask(device.text("local_cpus")?))
+        .filter(|cpus: &CpuList| !cpus.is_empty());
+    let with_cpus: Vec<(u32, CpuList)> =
+        host.numa_nodes.iter().filter_map(|(number, node)| Some((*number, node.cpus()?))).collect();
+    // sysfs gives -1 where the firmware does not say.
+    let reported: Option<u32> = device.parse("numa_node");
+    let has_cpus = |number| with_cpus.is_empty() || with_cpus.iter().any(|node| node.0 == number);
+    let is_local = |node: &&(u32, CpuList)| match &local {
+        Some(local) => node.1.iter().any(|cpu| local.contains(cpu)),
+        None => true,
+    };
+    let near: Vec<u32> = with_cpus.iter().filter(is_local).map(|node| node.0).collect();
+    match (reported, &near[..]) {
+        (Some(node), _) if has_cpus(node) => view.claims.report(key::NUMA_NODE, Ok(node)),
+        (_, [only]) => view.claims.derive(key::NUMA_NODE, Ok(*only)),
+        _ => view
+            .claims
+            .report(key::NUMA_NODE, Err(Unknown::unsupported("the firmware names no node"))),
+    }
+    let node = view.claims.get(key::NUMA_NODE);
+    match (with_cpus.into_iter().find(|(number, _)| Some(*number) == node), local) {
+        (Some((_, cpus)), _) | (None, Some(cpus)) => view.claims.report(key::CPUS, Ok(cpus)),
+        (None, None) => {}
+    }
+}
+
+fn status(device: &Device, files: &Files) -> Result<Status, Unknown> {
+    if device.driver.as_deref().is_none_or(|driver| PLACEHOLDER_DRIVERS.contains(&driver)) {
+        return Ok(Status::NoDriver);
+    }
+    if device.asleep {
+        return Ok(Status::Asleep);
+    }
+    let nodes = files
+        .nodes
+        .as_ref()
+        .ok_or_else(|| Unknown::unsupported("there is no dev/ in which to check for access"))?;
+    let obstacle = |node: &String| match nodes.get(node)? {
+        Access::Granted => None,
+        Access::Missing | Access::Refused { errno: EPERM } => Some(Status::Hidden),
+        Access::Refused { .. } => Some(Status::Denied),
+    };
+    Ok(device.nodes().iter().find_map(obstacle).unwrap_or(Status::Ready))
+}

@@ -1,0 +1,169 @@
+//! Enums whose variants are words in JSON, filters and tables.
+
+/// Declares an enum with one word a variant, and its conversions from and to that word.
+macro_rules! words {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$variant_doc])* #[serde(rename = $word)] $variant,)*
+        }
+
+        impl $name {
+            pub(crate) const WORDS: &[&str] = &[$($word),*];
+
+            /// The word that stands for this value in text and JSON.
+            pub const fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)*
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = $crate::Error;
+
+            fn from_str(text: &str) -> Result<Self, $crate::Error> {
+                match text.trim().to_ascii_lowercase().as_str() {
+                    $($word => Ok(Self::$variant),)*
+                    _ => Err($crate::Error::invalid(format!(
+                        "{} is not one of: {}",
+                        $crate::text::quoted(text),
+                        Self::WORDS.join(", "),
+                    ))),
+                }
+            }
+        }
+    };
+}
+pub(crate) use words;
+
+words! {
+    /// Who made a GPU.
+    Vendor {
+        /// NVIDIA.
+        Nvidia = "nvidia",
+        /// AMD.
+        Amd = "amd",
+        /// Intel.
+        Intel = "intel",
+        /// Apple.
+        Apple = "apple",
+        /// Arm (Mali).
+        Arm = "arm",
+        /// Qualcomm (Adreno).
+        Qualcomm = "qualcomm",
+        /// Broadcom (VideoCore).
+        Broadcom = "broadcom",
+        /// Imagination (PowerVR).
+        Imagination = "imagination",
+        /// Moore Threads.
+        MooreThreads = "moore-threads",
+        /// Microsoft's virtual and software adapters.
+        Microsoft = "microsoft",
+        /// ASPEED's management controllers.
+        Aspeed = "aspeed",
+        /// Matrox.
+        Matrox = "matrox",
+        /// A maker without a word here; `pci.vendor_id` tells which.
+        Other = "other",
+    }
+}
+
+impl Vendor {
+    pub(crate) fn from_pci_id(id: u16) -> Self {
+        match id {
+            0x10de => Self::Nvidia,
+            0x1002 => Self::Amd,
+            0x8086 => Self::Intel,
+            0x106b => Self::Apple,
+            0x13b5 => Self::Arm,
+            0x5143 | 0x17cb => Self::Qualcomm,
+            0x14e4 => Self::Broadcom,
+            0x1010 => Self::Imagination,
+            0x1ed5 => Self::MooreThreads,
+            0x1414 => Self::Microsoft,
+            0x1a03 => Self::Aspeed,
+            0x102b => Self::Matrox,
+            _ => Self::Other,
+        }
+    }
+}
+
+words! {
+    /// What sort of device it is.
+    Kind {
+        /// A card or module with memory of its own.
+        Discrete = "discrete",
+        /// Part of the processor's package, using the host's memory.
+        Integrated = "integrated",
+        /// A share of a GPU that a hypervisor hands out.
+        Virtual = "virtual",
+        /// A renderer or OpenCL device that runs on the CPU.
+        Software = "software",
+        /// A chip that only drives a screen, such as a server's BMC.
+        Display = "display",
+    }
+}
+
+words! {
+    /// Whether this process can use a GPU.
+    Status {
+        /// Nothing is known to stand in the way.
+        Ready = "ready",
+        /// A visibility mask or a container withholds it.
+        Hidden = "hidden",
+        /// It is runtime-suspended, and was left so.
+        Asleep = "asleep",
+        /// This user may not open its device nodes.
+        Denied = "denied",
+        /// It has fallen off the bus, or no longer answers its driver.
+        Lost = "lost",
+        /// No working driver is bound to it.
+        NoDriver = "no-driver",
+    }
+}
+
+words! {
+    /// How many processes may compute on a GPU at once.
+    ComputeMode {
+        /// Any number.
+        Default = "default",
+        /// One thread of one process.
+        ExclusiveThread = "exclusive-thread",
+        /// None.
+        Prohibited = "prohibited",
+        /// One process.
+        ExclusiveProcess = "exclusive-process",
+    }
+}
+
+impl ComputeMode {
+    /// NVML and CUDA number the modes alike.
+    pub(crate) fn from_nvidia_code(code: u32) -> Result<Self, crate::Unknown> {
+        [Self::Default, Self::ExclusiveThread, Self::Prohibited, Self::ExclusiveProcess]
+            .get(code as usize)
+            .copied()
+            .ok_or_else(|| crate::Unknown::implausible(code))
+    }
+}
+
+words! {
+    /// NVIDIA's confidential-compute mode.
+    ConfidentialCompute {
+        /// Memory and transfers are protected.
+        On = "on",
+        /// Ordinary operation.
+        Off = "off",
+        /// The confidential code paths run, with debuggers and profilers allowed.
+        Devtools = "devtools",
+    }
+}
