@@ -1,0 +1,26 @@
+//! `gpufacts capture`.
+
+use crate::{
+    exit::Outcome,
+    options::Options,
+    render::{json, sources},
+};
+
+/// Save the machine as one JSON file, for --from or a bug report
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gpufacts capture > machine.json
+  gpufacts info --from machine.json")]
+pub struct Args {
+    /// Keep UUIDs, serial numbers, and host and process names
+    #[arg(long)]
+    no_redact: bool,
+}
+
+pub fn run(args: Args, options: &Options) -> Outcome {
+    let capture = options.ask_everything()?.into_capture();
+    let capture = if args.no_redact { capture } else { capture.redacted() };
+    json::print_text(&capture.to_json())?;
+    // A record of a failure is a whole answer: it is what a bug report needs.
+    Ok(sources::report(&capture.machine(), true))
+}

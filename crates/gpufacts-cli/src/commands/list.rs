@@ -1,0 +1,52 @@
+//! `gpufacts list`, which is also what plain `gpufacts` does.
+
+use gpufacts::{Machine, Property};
+
+use crate::{
+    exit::Outcome,
+    options::Options,
+    render::{gpu_table, json, output, sources, table, text::dim},
+};
+
+/// List the GPUs, one row each (the default)
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  gpufacts list --all
+  gpufacts list --from h100 --json")]
+pub struct Args {
+    /// Ask every source, and add software and display-only devices
+    #[arg(long)]
+    pub all: bool,
+}
+
+const FOOTER: [(&str, Property); 2] =
+    [("NVIDIA driver", Property::NVIDIA_DRIVER_VERSION), ("CUDA", Property::CUDA_DRIVER_VERSION)];
+
+/// Known without asking any source.
+const NUMBERING: [Property; 3] = [Property::INDEX, Property::PARTITION_INDEX, Property::GPU_COUNT];
+
+pub fn run(args: Args, options: &Options) -> Outcome {
+    let needs = gpu_table::NEEDS.iter().copied().chain(FOOTER.map(|entry| entry.1));
+    let machine = options.ask_for(needs.clone(), args.all)?.machine();
+    let gpus = if args.all { machine.devices() } else { machine.gpus() };
+    if options.json {
+        let mut properties: Vec<Property> = needs.chain(NUMBERING).collect();
+        properties.sort();
+        json::print(&json::machine(&machine, gpus, &properties, &|_, _| ()))?;
+    } else if !gpus.is_empty() {
+        let width = table::terminal_width();
+        output::print(&(gpu_table::render(gpus, width) + &footer(&machine, width)))?;
+    }
+    Ok(sources::report(&machine, !gpus.is_empty()))
+}
+
+fn footer(machine: &Machine, width: Option<u16>) -> String {
+    let versions: Vec<String> = FOOTER
+        .iter()
+        .filter_map(|(label, property)| Some(format!("{label} {}", machine.get(*property).ok()?)))
+        .collect();
+    if versions.is_empty() {
+        return String::new();
+    }
+    format!("\n{}", table::wrapped(vec![vec![dim(versions.join(" · "))]], 0, width))
+}

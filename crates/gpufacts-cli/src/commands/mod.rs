@@ -1,0 +1,34 @@
+//! The commands. Each has a file with its `Args`, whose doc is its help, and its `run`.
+
+use crate::{exit::Outcome, options::Options};
+
+macro_rules! commands {
+    ($($name:ident => $module:ident,)*) => {
+        #[derive(clap::Subcommand)]
+        pub enum Command {
+            $($name($module::Args),)*
+        }
+
+        impl Command {
+            pub fn run(self, options: &Options) -> Outcome {
+                match self { $(Self::$name(args) => $module::run(args, options),)* }
+            }
+        }
+    };
+}
+
+// Declared outside the macro, where rustfmt finds them.
+mod capture;
+mod info;
+pub mod list;
+mod props;
+mod query;
+
+// In the order of `--help`.
+commands! {
+    List => list,
+    Info => info,
+    Query => query,
+    Props => props,
+    Capture => capture,
+}

@@ -1,0 +1,52 @@
+//! How a command ends: its exit code, or the failure that stopped it.
+
+use std::{io, process::ExitCode};
+
+use crate::render::output;
+
+/// What every command returns.
+pub type Outcome = Result<Exit, Failure>;
+
+/// The exit codes that scripts depend on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Answered = 0,
+    BadInput = 2,
+    CouldNotTell = 3,
+}
+
+/// What stops a command before it has answered.
+#[derive(Debug)]
+pub enum Failure {
+    Input(String),
+    Output(io::Error),
+}
+
+impl From<gpufacts::Error> for Failure {
+    fn from(error: gpufacts::Error) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+/// Reports a failure, and gives the process's exit code.
+pub fn finish(outcome: Outcome) -> ExitCode {
+    let exit = match outcome {
+        Ok(exit) => exit,
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => Exit::Answered,
+        Err(Failure::Output(error)) => {
+            output::error(&format!("cannot write to standard output: {error}"));
+            Exit::BadInput
+        }
+        Err(Failure::Input(message)) => {
+            output::error(&message);
+            Exit::BadInput
+        }
+    };
+    ExitCode::from(exit as u8)
+}

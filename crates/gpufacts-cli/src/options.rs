@@ -1,0 +1,136 @@
+//! The options that every command takes, and the machine that they point to.
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use gpufacts::{Capture, Discovery, Machine, Property};
+
+use crate::{exit::Failure, render::spinner};
+
+const LONGEST_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options", next_display_order = 100)]
+pub struct Options {
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+
+    /// Read a saved capture, or a built-in sample such as h100
+    #[arg(long, global = true, value_name = "FILE")]
+    from: Option<PathBuf>,
+
+    /// Read sys/, proc/ and dev/ below DIR, and load no driver
+    #[arg(long, global = true, value_name = "DIR")]
+    root: Option<PathBuf>,
+
+    /// Wake sleeping GPUs in order to ask them
+    #[arg(long, global = true)]
+    wake: bool,
+
+    /// Give up on a driver after this long [default: 30]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = duration)]
+    #[arg(allow_negative_numbers = true)]
+    timeout: Option<Duration>,
+}
+
+/// The machine that a command is about.
+pub enum Subject {
+    Live(Box<Discovery>),
+    Saved(Box<Capture>),
+}
+
+impl Options {
+    /// Asks only the sources that `needs` takes, or every source with `all_sources`.
+    pub fn ask_for(
+        &self,
+        needs: impl IntoIterator<Item = Property>,
+        all_sources: bool,
+    ) -> Result<Subject, Failure> {
+        self.subject(Discovery::new().need(needs).all_sources(all_sources))
+    }
+
+    /// Asks every source for every property.
+    pub fn ask_everything(&self) -> Result<Subject, Failure> {
+        self.subject(Discovery::new().all_sources(true))
+    }
+
+    fn subject(&self, discovery: Discovery) -> Result<Subject, Failure> {
+        let mut discovery = match (&self.from, &self.root) {
+            (Some(_), Some(_)) => {
+                let message = "--from and --root each name a machine; give only one";
+                return Err(Failure::Input(message.to_owned()));
+            }
+            (Some(name), None) => return Ok(Subject::Saved(Box::new(open_capture(name)?))),
+            (None, Some(root)) => discovery.root(root)?,
+            (None, None) => discovery,
+        };
+        if let Some(timeout) = self.timeout {
+            discovery = discovery.timeout(timeout);
+        }
+        Ok(Subject::Live(Box::new(discovery.wake(self.wake).on_wait(spinner::on_wait()))))
+    }
+}
+
+impl Subject {
+    /// The machine as it is now; each call asks a live one again.
+    pub fn machine(&self) -> Machine {
+        match self {
+            Self::Live(discovery) => discovery.run(),
+            Self::Saved(capture) => capture.machine(),
+        }
+    }
+
+    pub fn into_capture(self) -> Capture {
+        match self {
+            Self::Live(discovery) => discovery.capture(),
+            Self::Saved(capture) => *capture,
+        }
+    }
+}
+
+/// Opens the file of this name or, where there is none, the built-in sample.
+pub fn open_capture(name: &Path) -> Result<Capture, Failure> {
+    // A file that may not be looked at is opened too, so that the error names that cause.
+    if name.try_exists().unwrap_or(true) && !name.is_dir() {
+        return Ok(Capture::open(name)?);
+    }
+    Capture::sample(&name.to_string_lossy()).map_err(|error| {
+        Failure::Input(match error.kind() {
+            gpufacts::ErrorKind::BadCapture => error.to_string(),
+            _ if name.is_dir() => {
+                format!("{name:?} is a folder; --from reads a file, and --root a folder")
+            }
+            _ => format!("there is no file {name:?}, and {error}"),
+        })
+    })
+}
+
+/// Reads bare seconds (`0.5`) or a time with its unit (`500ms`).
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let text = text.trim().to_ascii_lowercase();
+    let parsed = match text.parse::<f64>() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => humantime::parse_duration(&text).ok(),
+    };
+    parsed.filter(|time| !time.is_zero() && *time <= LONGEST_WAIT).ok_or_else(|| {
+        "expected a time above zero and up to a day, such as 2, 0.5, 500ms or 1m".to_owned()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_parse_with_and_without_a_unit() {
+        for text in ["0.5", "500ms", " 500 MS "] {
+            assert_eq!(duration(text), Ok(Duration::from_millis(500)), "{text}");
+        }
+        for text in ["", "0", "0s", "-1", "nan", "inf", "1e30", "2days", "soon"] {
+            assert!(duration(text).is_err(), "{text}");
+        }
+    }
+}
