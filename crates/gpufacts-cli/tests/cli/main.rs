@@ -1,0 +1,19 @@
+//! The command and the library on synthetic machines, played by the test driver.
+
+#![cfg(target_os = "linux")]
+
+mod support;
+
+mod bad_input;
+mod facts;
+mod faults;
+mod harmless;
+mod identity;
+mod in_process;
+mod mig;
+mod odd_drivers;
+mod output;
+mod platforms;
+mod real_files;
+mod redaction;
+mod replay;

@@ -1,0 +1,30 @@
+//! Stand-ins for libcuda, NVML and libcudart that play a [`Scenario`]. Linux only.
+//!
+//! The crate is built twice. As a Rust library it describes a machine and installs it in a
+//! temporary folder. As a shared object it is copied there under each vendor library's name, and
+//! answers from the scenario.
+//!
+//! ```no_run
+//! use test_driver::{Fault, Gpu, Scenario};
+//! let machine = Scenario::new([Gpu::h100()]).fault("cuInit", Fault::Segfault).install();
+//! let output = std::process::Command::new("gpufacts").envs(machine.environment()).output();
+//! assert!(!machine.called("cuDevicePrimaryCtxRetain"));
+//! ```
+//!
+//! Every machine here is synthetic. It proves our logic, never a vendor's layout or behaviour.
+
+#![cfg(target_os = "linux")]
+
+mod api;
+mod gpu;
+mod install;
+mod scenario;
+mod tree;
+
+pub use gpu::{Address, Gpu, Mig, Process};
+pub use install::{Call, Installed};
+pub use scenario::{Fault, Library, Platform, Scenario};
+
+/// The variable that names the scenario's file. The log of calls lies beside it.
+const SCENARIO_VARIABLE: &str = "TEST_DRIVER_SCENARIO";
+const LOG_FILE: &str = "calls.log";
