@@ -193,6 +193,10 @@ impl Claims {
         self.0.sort_by(|a, b| a.precedence().cmp(&b.precedence()));
     }
 
+    pub fn retain(&mut self, keep: impl Fn(&Claim) -> bool) {
+        self.0.retain(keep);
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Claim> {
         self.0.iter()
     }

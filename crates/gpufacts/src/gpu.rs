@@ -31,7 +31,9 @@ impl Gpu {
         if property.is_of_machine() {
             return self.shared.get(property);
         }
-        self.claims.value(property).ok_or_else(|| self.shared.why_unknown(property, &self.claims))
+        self.claims
+            .value(property)
+            .ok_or_else(|| self.shared.why_unknown(property, &self.claims, Some(&self.views)))
     }
 
     /// What each source says of a property, the believed claim first.

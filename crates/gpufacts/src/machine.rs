@@ -136,11 +136,16 @@ impl Machine {
 
 impl Shared {
     pub fn get(&self, property: Property) -> Result<&Value, Unknown> {
-        self.claims.value(property).ok_or_else(|| self.why_unknown(property, &self.claims))
+        self.claims.value(property).ok_or_else(|| self.why_unknown(property, &self.claims, None))
     }
 
     /// The most telling reason why `claims` hold no value for `property`.
-    pub fn why_unknown(&self, property: Property, claims: &Claims) -> Unknown {
+    pub fn why_unknown(
+        &self,
+        property: Property,
+        claims: &Claims,
+        views: Option<&[View]>,
+    ) -> Unknown {
         if let Some(Err(unknown)) = claims.of(property).first().map(Claim::value) {
             return unknown.clone();
         }
@@ -155,6 +160,15 @@ impl Shared {
             .filter(|status| status.origin.source.is_some_and(offered))
             .filter_map(|status| Some((status, status.devices.as_ref().err()?)))
             .min_by_key(|(status, _)| status.state() == SourceState::Absent);
+        let leaves_it_out = |status: &&SourceStatus| {
+            status.devices.is_ok()
+                && status
+                    .origin
+                    .source
+                    .is_some_and(|source| offered(source) && source.info().vendor == vendor)
+                && views.is_some_and(|views| views.iter().all(|view| view.origin != status.origin))
+        };
+        let masking = self.sources.iter().find(leaves_it_out);
         match (claims.get(key::STATUS), silent_source) {
             (Some(Status::Lost), _) => Unknown::new(Reason::Lost, "the GPU no longer answers"),
             (Some(Status::Denied), _) => {
@@ -165,7 +179,13 @@ impl Shared {
             (Some(Status::Hidden), _) => {
                 Unknown::new(Reason::Hidden, "the GPU is hidden from this process")
             }
-            _ => Unknown::unsupported(format!("no source reports {property} here")),
+            _ => match masking {
+                Some(status) => Unknown::new(
+                    Reason::Hidden,
+                    format!("{} does not list this GPU", status.origin),
+                ),
+                None => Unknown::unsupported(format!("no source reports {property} here")),
+            },
         }
     }
 }

@@ -1,12 +1,19 @@
 //! Names from the PCI ID Project's database, and the chips that only drive a screen.
 
-/// One device a line: `10de:2330 GH100 [H100 SXM5 80GB]`.
+/// Sorted records of four big-endian bytes each: vendor and device id, then where the name starts.
+static INDEX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/pci_index.bin"));
+/// One name a line.
 static NAMES: &str = include_str!(concat!(env!("OUT_DIR"), "/pci_names.txt"));
 
-/// The database's name, which is the chip's followed by the products' in brackets.
+/// The database's name, which is the chip's followed by the products' in brackets:
+/// `GH100 [H100 SXM5 80GB]`.
 pub(crate) fn name(vendor_id: u16, device_id: u16) -> Option<&'static str> {
-    let (_, rest) = NAMES.split_once(&format!("\n{vendor_id:04x}:{device_id:04x} "))?;
-    rest.lines().next()
+    let (records, _) = INDEX.as_chunks::<8>();
+    let ids = u32::from(vendor_id) << 16 | u32::from(device_id);
+    let at =
+        records.binary_search_by_key(&ids, |record| (u64::from_be_bytes(*record) >> 32) as u32);
+    let start = u64::from_be_bytes(records[at.ok()?]) as u32;
+    NAMES.get(start as usize..)?.lines().next()
 }
 
 /// Whether it is a management controller's or a hypervisor's display adapter.

@@ -68,18 +68,14 @@ impl Outcome {
         let (reason, detail) = match self {
             Self::Answered(answers) => return answers.decode(host),
             Self::NotInstalled(errors) => (Reason::NotInstalled, not_installed(errors)),
-            Self::Asleep => {
-                (Reason::Asleep, "not asked, as that would wake a GPU (see --wake)".to_owned())
-            }
+            Self::Asleep => (Reason::Asleep, "asking would wake a GPU (see --wake)".to_owned()),
             Self::NeedsWorker => (
                 Reason::NeedsWorker,
                 "a compute runtime is only asked in a worker: call gpufacts::enable_workers() \
                  at the top of main, or name a helper"
                     .to_owned(),
             ),
-            Self::FilesOnly => {
-                (Reason::NotAsked, "not asked, as only files are read under --root".to_owned())
-            }
+            Self::FilesOnly => (Reason::NotAsked, "--root reads files only".to_owned()),
             Self::Crashed { signal } => (Reason::Failed, format!("crashed with {}", name(*signal))),
             Self::Exited { code } => {
                 (Reason::Failed, format!("exited with code {code} before it answered"))

@@ -23,7 +23,10 @@ pub(super) fn next(request: &Discovery, machine: &Machine, asked: &[SourceId]) -
         return left;
     }
     if machine.gpus().is_empty() {
-        return cheapest(&left, |_| true);
+        return cheapest(&left, |source| {
+            let mut offers = source.info().offers.iter().copied().flatten();
+            offers.any(|property| !property.is_of_machine() || request.needs.has(*property))
+        });
     }
 
     let mut wanted = BTreeSet::new();

@@ -54,6 +54,16 @@ pub(super) fn devices(views: Vec<View>) -> (Vec<Group>, Vec<View>) {
     (devices, unattached)
 }
 
+/// Joins the views of one GPU's partitions, which come sorted by origin. The most believed source
+/// says which partitions there are; another's view that is none of them is left over.
+pub(super) fn partitions(views: Vec<View>, unattached: &mut Vec<View>) -> Vec<Group> {
+    let lister = views.first().map(|view| view.origin.clone());
+    let (listed, others): (Vec<_>, Vec<_>) =
+        by_keys(views).into_iter().partition(|group| group.origin() == lister.as_ref());
+    unattached.extend(others.into_iter().flat_map(|group| group.views));
+    listed
+}
+
 /// A runtime lists a partition as if it were a GPU. Moves such views under the partition's GPU.
 fn mark_partitions(mut views: Vec<View>) -> Vec<View> {
     let mut parents = BTreeMap::new();
@@ -78,7 +88,7 @@ fn mark_partitions(mut views: Vec<View>) -> Vec<View> {
 }
 
 /// Joins views that share a key which their drivers give to no other device.
-pub(super) fn by_keys(mut views: Vec<View>) -> Vec<Group> {
+fn by_keys(mut views: Vec<View>) -> Vec<Group> {
     drop_repeated_keys(&mut views);
     let view_keys: Vec<_> = views.iter().map(|view| keys(&view.identity)).collect();
     let mut groups: Vec<Group> = views.into_iter().map(Group::of).collect();

@@ -29,13 +29,14 @@ pub(crate) fn merge(
         verdicts.extend(report.verdict);
     }
 
-    let (mut groups, unattached) = join::devices(views);
+    let (mut groups, mut unattached) = join::devices(views);
     groups.sort_by_cached_key(join::Group::listing_order);
     let count = groups.iter().filter(|group| group.computes()).count();
     shared.claims.derive(key::GPU_COUNT, settle::count(count, &shared.sources));
 
     let shared = Arc::new(shared);
     let context = settle::Context { shared: &shared, host, verdicts: &verdicts };
-    let devices: Vec<Gpu> = (0..).zip(groups).map(|(at, group)| context.gpu(at, group)).collect();
+    let devices: Vec<Gpu> =
+        (0..).zip(groups).map(|(at, group)| context.gpu(at, group, &mut unattached)).collect();
     Machine { devices, unattached, shared }
 }

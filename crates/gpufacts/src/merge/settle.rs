@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::join::{self, Group};
 use crate::{
-    Gpu, Property, Reason, SourceState, SourceStatus, Status, Unknown, Vendor, View, capture::Host,
-    claim::Claims, machine::Shared, property::key,
+    Basis, Gpu, Property, Reason, SourceState, SourceStatus, Status, Unknown, Vendor, View,
+    capture::Host, claim::Claims, machine::Shared, property::key,
 };
 
 pub(super) struct Context<'a> {
@@ -23,11 +23,11 @@ pub(super) fn count(gpus: usize, sources: &[SourceStatus]) -> Result<u32, Unknow
 }
 
 impl Context<'_> {
-    pub fn gpu(&self, index: u32, mut group: Group) -> Gpu {
+    pub fn gpu(&self, index: u32, mut group: Group, unattached: &mut Vec<View>) -> Gpu {
         let mut parts: Vec<View> =
             group.views.iter_mut().flat_map(|view| std::mem::take(&mut view.partitions)).collect();
         parts.sort_by(|a, b| a.origin.cmp(&b.origin));
-        let parts = join::by_keys(parts);
+        let parts = join::partitions(parts, unattached);
         let id = id(&group);
 
         let mut gpu = self.record(group);
@@ -63,6 +63,7 @@ impl Context<'_> {
     fn record(&self, group: Group) -> Gpu {
         let mut claims = group.derived;
         claims.extend(group.views.iter().flat_map(|view| view.claims.iter().cloned()));
+        drop_refuted_tables(&mut claims);
         self.settle_memory(&mut claims);
         Gpu { claims, views: group.views, partitions: Vec::new(), shared: Arc::clone(self.shared) }
     }
@@ -86,6 +87,21 @@ impl Context<'_> {
             claims.derive(key::STATUS, Ok(*status));
         }
     }
+}
+
+/// Where a driver contradicts the architecture that a PCI id suggested, nothing that followed from
+/// that architecture holds.
+fn drop_refuted_tables(claims: &mut Claims) {
+    let Some((believed, others)) = claims.of(Property::ARCH_TARGET).split_first() else { return };
+    let refuted = others
+        .iter()
+        .filter(|claim| claim.basis() == Some(Basis::Table) && claim.value() != believed.value());
+    let origins: Vec<_> = refuted.map(|claim| claim.origin.clone()).collect();
+    claims.retain(|claim| {
+        claim.basis() != Some(Basis::Table)
+            || claim.property == Property::NAME
+            || !origins.contains(&claim.origin)
+    });
 }
 
 /// The address comes first because it is known while the GPU sleeps or has no driver.

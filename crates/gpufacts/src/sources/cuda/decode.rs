@@ -60,14 +60,17 @@ fn add(views: &mut Vec<View>, device: &Device, ordinal: u32, host: &Host) {
 
     let own = device.uuid.clone().or_older(|| device.gpu_uuid.clone()).text(explain);
     let of_gpu = device.gpu_uuid.text(explain).or_else(|_| own.clone());
-    let is_instance = own.is_ok() && own != of_gpu;
+    let has_own_uuid = own.is_ok() && own != of_gpu;
+    let is_instance = has_own_uuid || device.name.ok().is_some_and(|name| name.contains(" MIG "));
     let mut gpu = if is_instance { View::of_vendor(Vendor::Nvidia) } else { view.clone() };
     gpu.set_uuid(of_gpu.map(|uuid| format!("GPU-{uuid}")));
     locate(&mut gpu, &view);
     if !is_instance {
         return views.push(gpu);
     }
-    view.set_uuid(own.map(|uuid| format!("MIG-{uuid}")));
+    if has_own_uuid {
+        view.set_uuid(own.map(|uuid| format!("MIG-{uuid}")));
+    }
     match views.iter_mut().find(|known| known.identity == gpu.identity) {
         Some(known) => known.partitions.push(view),
         None => {
