@@ -99,6 +99,11 @@ impl View {
         self.claims.report(key::PCI_ADDRESS, address);
     }
 
+    pub(crate) fn set_render_node(&mut self, node: u32) {
+        self.identity.render_node = Some(node);
+        self.claims.report(key::DEVICE_RENDER_NODE, Ok(node));
+    }
+
     /// Takes a UUID as the vendor spells it.
     pub(crate) fn set_uuid(&mut self, text: Result<String, Unknown>) {
         self.identity.uuid = text.as_deref().ok().and_then(Uuid::parse);

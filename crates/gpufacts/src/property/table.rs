@@ -29,6 +29,8 @@ properties! {
     "driver.version" DRIVER_VERSION driver_version: Version, fixed, Chip;
     /// The N of `/dev/nvidiaN`, which need not be NVML's or CUDA's number.
     "device.minor" DEVICE_MINOR device_minor: u32, fixed, Chip;
+    /// The N of `/dev/dri/renderDN`.
+    "device.render_node" DEVICE_RENDER_NODE device_render_node: u32, fixed, Own;
     /// The number that NVML and `nvidia-smi` use.
     "nvml.index" NVML_INDEX nvml_index: u32, fixed, Own;
     /// The number that CUDA uses under the current masks.
@@ -101,6 +103,11 @@ properties! {
     "memory.free" MEMORY_FREE memory_free: Bytes, sampled, Own;
     /// Whether the GPU's memory is the host's RAM. Never add the two.
     "memory.unified" MEMORY_UNIFIED memory_unified: bool, fixed, Chip;
+    /// The pool that is the GPU's alone: a card's memory, or the firmware's carve-out for an APU.
+    "memory.dedicated" MEMORY_DEDICATED memory_dedicated: Bytes, fixed, Own;
+    /// The pool of host RAM that the GPU may map, such as AMD's GTT. It counts towards
+    /// `memory.total` only where memory is unified.
+    "memory.shared" MEMORY_SHARED memory_shared: Bytes, fixed, Own;
     /// The width of the memory bus in bits.
     "memory.bus_width" MEMORY_BUS_WIDTH memory_bus_width: u32, fixed, Own;
     /// The peak bandwidth in theory, reads and writes together.

@@ -16,7 +16,7 @@ const EPERM: i32 = 1;
 pub(super) fn view(device: &Device, files: &Files, host: &Host) -> View {
     let mut view = device.vendor().map(View::of_vendor).unwrap_or_default();
     view.set_address(device.address.parse().map_err(|_| Unknown::implausible(&device.address)));
-    view.identity.render_node = device.render_node;
+    device.render_node.into_iter().for_each(|node| view.set_render_node(node));
     identify(&mut view, device);
     link(&mut view, device);
     locate(&mut view, device, host);
