@@ -61,3 +61,49 @@ fn a_real_h100s_files_agree_with_its_nvidia_smi() {
         }),
     );
 }
+
+fn query_dump(machine: &str, args: &[&str]) -> Json {
+    let root = unpack(&shared(&format!("machines/{machine}/root.tar.gz")));
+    bare().with_args(&["--root", root.path().to_str().unwrap()]).rows(args)
+}
+
+#[test]
+#[ignore = "needs ../shared/machines and tar"]
+fn a_virtual_machine_has_its_p100_and_a_display() {
+    assert_eq!(
+        query_dump(
+            "nvidia-p100-vm",
+            &["pci.address,pci.device_id,kind,arch.target,driver.name", "--all"]
+        ),
+        json!([
+            ["0000:06:00.0", "0x15f8", "discrete", "sm_60", "nvidia"],
+            ["0000:04:00.0", "0x1050", "display", null, "virtio-pci"],
+        ])
+    );
+}
+
+#[test]
+#[ignore = "needs ../shared/machines and tar"]
+fn a_power9s_gpus_are_near_nodes_that_have_cpus() {
+    assert_eq!(
+        query_dump("nvidia-power9-6xv100", &["pci.address,vendor,numa.node"]),
+        json!([
+            ["0004:05:00.0", "nvidia", 0],
+            ["0004:06:00.0", "nvidia", 0],
+            ["0006:00:00.0", "nvidia", 0],
+            ["0007:00:00.0", "nvidia", 8],
+            ["0035:04:00.0", "nvidia", 8],
+            ["0035:05:00.0", "nvidia", 8],
+        ])
+    );
+}
+
+#[test]
+#[ignore = "needs ../shared/machines and tar"]
+fn a_servers_bmc_is_no_gpu() {
+    assert_eq!(query_dump("nogpu-xeon-matrox-bmc", &["name"]), json!([]));
+    assert_eq!(
+        query_dump("nogpu-xeon-matrox-bmc", &["pci.address,vendor,kind,driver.name", "--all"]),
+        json!([["0000:07:03.0", "matrox", "display", "mgag200"]])
+    );
+}

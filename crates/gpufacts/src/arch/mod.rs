@@ -2,3 +2,12 @@
 
 pub(crate) mod nvidia;
 pub(crate) mod pci_ids;
+
+use crate::{Vendor, claim::Claims};
+
+/// Claims all that the tables know of a chip.
+pub(crate) fn claim_by_pci_id(claims: &mut Claims, vendor: Vendor, device_id: u16) {
+    if vendor == Vendor::Nvidia && let Some(arch) = pci_ids::name(0x10de, device_id).and_then(nvidia::Arch::of_chip) {
+        arch.claim_by_chip(claims);
+    }
+}

@@ -157,8 +157,8 @@ impl Arch {
         }
     }
 
-    /// Claims the architecture itself too, for a GPU known only by its PCI id.
-    pub fn claim_by_pci_id(&self, claims: &mut Claims) {
+    /// Claims the architecture itself too, for a GPU known only by its chip's name.
+    pub fn claim_by_chip(&self, claims: &mut Claims) {
         claims.look_up(key::CUDA_COMPUTE_CAPABILITY, Version::new(self.sm / 10, self.sm % 10));
         claims.look_up(key::ARCH_TARGET, format!("sm_{}", self.sm));
         self.claim(claims);

@@ -40,7 +40,7 @@ pub(super) fn read(root: &Sysroot) -> Host {
     };
     let variable =
         |name: &&str| Some(((*name).to_owned(), env::var_os(name)?.to_string_lossy().into_owned()));
-    Host {
+    let host = Host {
         os: env::consts::OS.to_owned(),
         arch: env::consts::ARCH.to_owned(),
         name: root.read("proc/sys/kernel/hostname"),
@@ -52,5 +52,20 @@ pub(super) fn read(root: &Sysroot) -> Host {
             .map(node)
             .collect(),
         environment: VARIABLES.iter().filter_map(variable).collect(),
+    };
+    #[cfg(not(target_os = "linux"))]
+    let host = if root.is_moved() { host } else { without_procfs(host) };
+    host
+}
+
+#[cfg(not(target_os = "linux"))]
+fn without_procfs(host: Host) -> Host {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+    Host {
+        name: sysinfo::System::host_name(),
+        memory_total: Some(system.total_memory()),
+        memory_available: Some(system.available_memory()).filter(|bytes| *bytes > 0),
+        ..host
     }
 }

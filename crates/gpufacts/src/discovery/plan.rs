@@ -11,9 +11,10 @@ use crate::{
 
 /// The sources to ask next, side by side; none when the answer is as good as it will get.
 pub(super) fn next(request: &Discovery, machine: &Machine, asked: &[SourceId]) -> Vec<SourceId> {
-    let is_left = |source: &SourceId| {
-        !asked.contains(source) && source.info().systems.contains(&std::env::consts::OS)
-    };
+    // A saved tree of Linux's files can be read anywhere.
+    let system = if request.root.is_some() { "linux" } else { std::env::consts::OS };
+    let is_left =
+        |source: &SourceId| !asked.contains(source) && source.info().systems.contains(&system);
     let left: Vec<SourceId> = SourceId::ALL.iter().copied().filter(is_left).collect();
     // Files go first and alone: they say which GPUs must be left asleep.
     if left.iter().any(|source| source.info().tier == Tier::Files) {

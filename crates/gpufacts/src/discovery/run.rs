@@ -31,7 +31,7 @@ pub(super) fn side_by_side(
 ) -> Vec<Probe> {
     let helper = request.helper.clone().or_else(worker::own_program);
     let (sender, replies) = mpsc::channel();
-    let (mut done, mut running) = (Vec::new(), Vec::new());
+    let (mut done, mut running, mut inline) = (Vec::new(), Vec::new(), Vec::new());
     for &source in sources {
         let helper = helper.clone().filter(|_| source.info().tier != Tier::Files);
         for driver in source.drivers() {
@@ -45,6 +45,10 @@ pub(super) fn side_by_side(
             };
             let started = match refusal(request, &job, driver.vendor, known) {
                 Some(outcome) => Err(outcome),
+                None if !source.may_block() => {
+                    inline.push(job);
+                    continue;
+                }
                 None => start(job.clone(), helper.clone(), sender.clone()),
             };
             match started {
@@ -53,6 +57,7 @@ pub(super) fn side_by_side(
             }
         }
     }
+    done.extend(inline.iter().map(Job::collect));
     wait(request, &replies, &mut running, &mut done);
     for (job, handle) in running {
         let printed = handle.upgrade().and_then(|handle| handle.kill());

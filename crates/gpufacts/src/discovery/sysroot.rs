@@ -21,6 +21,11 @@ impl Sysroot {
         Self(root.or_else(|| moved().map(PathBuf::from)).unwrap_or_else(|| "/".into()))
     }
 
+    #[cfg(not(target_os = "linux"))]
+    pub fn is_moved(&self) -> bool {
+        self.0.as_os_str() != "/"
+    }
+
     pub fn path(&self, path: &str) -> PathBuf {
         self.0.join(path)
     }

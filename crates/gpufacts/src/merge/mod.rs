@@ -2,6 +2,8 @@
 
 mod join;
 mod settle;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

@@ -61,13 +61,19 @@ macro_rules! sources {
 
 mod cuda;
 mod cudart;
+mod dxgi;
 mod files;
+mod metal;
 mod nvml;
+mod tegra;
 
 // Where two sources disagree, the earlier is believed.
 sources! {
     "nvml" => nvml::Nvml,
     "files" => files::Files,
+    "tegra" => tegra::Tegra,
+    "metal" => metal::Metal,
+    "dxgi" => dxgi::Dxgi,
     "cuda" => cuda::Cuda,
     "cudart" => cudart::Cudart,
 }
@@ -121,6 +127,11 @@ pub(crate) enum Tier {
 }
 
 impl SourceId {
+    /// Whether a hung GPU can keep it waiting. The others need no thread to keep a deadline.
+    pub fn may_block(self) -> bool {
+        self == Self::Files || self.info().tier != Tier::Files
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|source| source.name() == name)
     }

@@ -46,7 +46,7 @@ pub(super) fn describe(view: &mut View, device: &Device, files: &Files, host: &H
     if let [Some(vendor_id), Some(device_id)] = device.pci_ids()
         && let Some(arch) = pci_ids::name(vendor_id, device_id).and_then(Arch::of_chip)
     {
-        arch.claim_by_pci_id(&mut view.claims);
+        arch.claim_by_chip(&mut view.claims);
         if arch.integrated {
             view.share_host_memory(host);
         }
