@@ -52,7 +52,7 @@ impl FromStr for Filter {
         if text.len() > MAX_BYTES {
             return Err(Error::invalid(format!("a filter is at most {} KiB", MAX_BYTES >> 10)));
         }
-        let text = text.trim_start_matches('\u{feff}').trim().replace(char::is_whitespace, " ");
+        let text = text.replace('\u{feff}', "").trim().replace(char::is_whitespace, " ");
         match parse::parse(&text) {
             Ok((condition, properties)) => Ok(Self { text, condition, properties }),
             Err(mistake) => Err(mistake.shown_in(&text)),

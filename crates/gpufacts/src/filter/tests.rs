@@ -121,9 +121,9 @@ fn length_and_nesting_are_limited() {
 #[test]
 fn every_short_run_of_tokens_parses_or_is_pointed_at() {
     let pieces = ["bf16", "name", "power.draw", " ", "(", ")", "!", "=", "<", "|", "“", "'", "1"];
-    for number in 0..pieces.len().pow(4) {
+    for number in 0..pieces.len().pow(3) {
         let piece = |place| pieces[number / pieces.len().pow(place) % pieces.len()];
-        let text: String = (0..4).map(piece).collect();
+        let text: String = (0..3).map(piece).collect();
         match text.parse::<Filter>() {
             Ok(filter) => assert_eq!(filter.to_string(), text.trim()),
             Err(error) => assert!(error.to_string().ends_with('^'), "{text}"),

@@ -1,0 +1,18 @@
+//! Tests against real NVIDIA GPUs, which need `nvidia-smi` and `nvcc` on the path:
+//!
+//! ```sh
+//! cargo test --test hardware -- --ignored --test-threads=1
+//! ```
+//!
+//! They watch the GPUs' memory and processes, so they run one at a time on an otherwise idle
+//! machine. To run the test executable where there is no Rust, set `GPUFACTS_BIN` to the command.
+#![cfg(target_os = "linux")]
+
+mod agreement;
+mod cuda_runtime;
+mod fact;
+mod harmless;
+mod libcuda;
+mod nvidia_smi;
+mod replay;
+mod support;
