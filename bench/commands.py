@@ -14,6 +14,7 @@ import signal
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +37,11 @@ ROWS = {
         "query name,memory.free,arch.target",
         ("nvidia-smi --query-gpu=name,memory.free,compute_cap --format=csv",),
         1,
+    ),
+    "info": Row(
+        "info",
+        ("floor nvml", "floor cuda", "vulkaninfo --summary", "clinfo -l"),
+        1 / 0.7,
     ),
 }
 RESIDENT_LIMIT_MIB = 15
@@ -112,6 +118,13 @@ def peak_resident_mib(command: list[str]) -> float:
     return int(peak[1]) / 1024
 
 
+def provide_floor(folder: Path) -> None:
+    """Builds the minimal NVML and CUDA program, and puts it on the PATH."""
+    source = Path(__file__).with_name("floor.c")
+    subprocess.run(["cc", "-std=gnu17", "-O2", source, "-o", folder / "floor", "-ldl"], check=True)
+    os.environ["PATH"] = f"{folder}{os.pathsep}{os.environ['PATH']}"
+
+
 def hardware() -> str:
     fields = "--query-gpu=name,driver_version,persistence_mode"
     listing = subprocess.check_output(["nvidia-smi", fields, "--format=csv,noheader"], text=True)
@@ -145,7 +158,7 @@ def report(binary: Path, rows: list[Row], runs: int, pause: float) -> bool:
             ", then ".join(f"`{peer}`" for peer in row.peers),
             f"{peers_ms:.1f}",
             f"{peers_ms / ours_ms:.2f}",
-            f"{row.target:g}: {verdict[fast]}",
+            f"{row.target:.3g}: {verdict[fast]}",
             f"{resident:.1f} (under {RESIDENT_LIMIT_MIB}: {verdict[small]})",
         ]
         print(f"| {' | '.join(cells)} |", flush=True)
@@ -165,7 +178,9 @@ def main() -> int:
         parser.error("--runs is at least 1, and --pause from 0 to 60")
     rows = [ROWS[name] for name in arguments.rows or ROWS]
     try:
-        return 0 if report(arguments.binary, rows, arguments.runs, arguments.pause) else 1
+        with tempfile.TemporaryDirectory() as folder:
+            provide_floor(Path(folder))
+            return 0 if report(arguments.binary, rows, arguments.runs, arguments.pause) else 1
     except (OSError, subprocess.SubprocessError) as error:
         print(f"cannot measure: {error}", file=sys.stderr)
         return 2

@@ -39,6 +39,7 @@ impl Capture {
     /// Reads a capture in UTF-8, or in UTF-16 with a byte order mark, as PowerShell saves it.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let bad = |message: String| Error::new(ErrorKind::BadCapture, message);
+        let damaged = |error| bad(format!("the capture is damaged: {error}"));
         let foreign = |why: String| {
             bad(format!("this is not a gpufacts capture ({why}); `gpufacts capture` writes one"))
         };
@@ -51,6 +52,7 @@ impl Capture {
             error if error.is_eof() => {
                 bad(format!("the capture is truncated: it ends at line {}", error.line()))
             }
+            error if text.contains(FORMAT) => damaged(error),
             error => foreign(error.to_string()),
         })?;
         if header.format != FORMAT {
@@ -63,8 +65,7 @@ impl Capture {
                 header.version
             )));
         }
-        let contents = serde_json::from_str(&text);
-        contents.map(Self).map_err(|error| bad(format!("the capture is damaged: {error}")))
+        serde_json::from_str(&text).map(Self).map_err(damaged)
     }
 
     /// A built-in capture of a real machine, by one of the [`Capture::sample_names`].

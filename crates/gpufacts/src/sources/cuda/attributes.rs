@@ -176,3 +176,31 @@ const NAMES: [&str; 161] = [
     "tensor_map_large_tensor_min_size",
     "gpu_direct_rdma_with_localized_memory_supported",
 ];
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[test]
+    #[ignore = "needs cuda.h in $GPUFACTS_LAB/cu13"]
+    fn every_number_has_one_of_the_headers_names() {
+        let lab = std::env::var("GPUFACTS_LAB").unwrap();
+        let header = std::fs::read_to_string(format!("{lab}/cu13/include/cuda.h")).unwrap();
+        let mut names = BTreeMap::<u32, Vec<String>>::new();
+        for line in
+            header.lines().filter_map(|line| line.trim().strip_prefix("CU_DEVICE_ATTRIBUTE_"))
+        {
+            if let Some((name, rest)) = line.split_once('=')
+                && let Some(Ok(number)) = rest.split([',', '/']).next().map(|n| n.trim().parse())
+            {
+                names.entry(number).or_default().push(name.trim().to_lowercase());
+            }
+        }
+        assert_eq!(names.keys().last(), Some(&(NAMES.len() as u32)));
+        for (number, names) in names {
+            assert!(names.contains(&name(number)), "{number}: {names:?}");
+        }
+    }
+}
