@@ -50,6 +50,13 @@ impl Scenario {
         let mut object = SHARED_OBJECT.clone();
         scenario.missing_symbols.iter().for_each(|symbol| hide(&mut object, symbol));
         fs::create_dir(installed.libraries()).unwrap();
+        if !scenario.hip.is_empty() {
+            fs::write(installed.libraries().join(crate::hip::SONAME), &object).unwrap();
+        }
+        for soname in ["libze_loader.so.1", "libze_intel_gpu.so.1"] {
+            // An empty file stops the loader before it finds the host's library.
+            fs::write(installed.libraries().join(soname), "").unwrap();
+        }
         let host_has_driver = ["/dev/nvidiactl", "/dev/dxg"].iter().any(|n| Path::new(n).exists());
         for library in Library::ALL {
             let path = installed.libraries().join(library.soname());
@@ -94,6 +101,9 @@ impl Installed {
             (SCENARIO_VARIABLE, self.path().join(SCENARIO_FILE).into()),
             ("LD_LIBRARY_PATH", self.libraries().into()),
             ("GPUFACTS_SYSROOT", self.root().into()),
+            // This folder holds no manifest, so the host's own drivers are not found.
+            ("OCL_ICD_VENDORS", self.libraries().into()),
+            ("VK_ICD_FILENAMES", self.libraries().into()),
         ]
     }
 

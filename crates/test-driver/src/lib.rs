@@ -17,11 +17,13 @@
 
 mod api;
 mod gpu;
+mod hip;
 mod install;
 mod scenario;
 mod tree;
 
 pub use gpu::{Address, Gpu, Mig, Process};
+pub use hip::HipDevice;
 pub use install::{Call, Installed};
 pub use scenario::{Fault, Library, Platform, Scenario};
 

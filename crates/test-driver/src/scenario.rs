@@ -76,6 +76,8 @@ pub struct Scenario {
     pub runtime_version: i32,
     /// Whether confidential compute is on, and whether its developer mode is.
     pub confidential_compute: (bool, bool),
+    /// What HIP lists. It is installed only where there is a device.
+    pub hip: Vec<crate::HipDevice>,
     pub(crate) libraries: Vec<Library>,
     pub(crate) missing_symbols: Vec<String>,
     pub(crate) faults: Vec<(String, Fault)>,
@@ -105,6 +107,7 @@ impl Scenario {
             cuda_version: 13000,
             runtime_version: 13010,
             confidential_compute: (false, false),
+            hip: Vec::new(),
             libraries: Library::ALL.to_vec(),
             missing_symbols: Vec::new(),
             faults: Vec::new(),

@@ -4,6 +4,8 @@
 
 mod support;
 
+mod amd;
+mod amd_files;
 mod bad_input;
 mod facts;
 mod faults;

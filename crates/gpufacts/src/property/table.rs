@@ -35,6 +35,8 @@ properties! {
     "nvml.index" NVML_INDEX nvml_index: u32, fixed, Own;
     /// The number that CUDA uses under the current masks.
     "cuda.ordinal" CUDA_ORDINAL cuda_ordinal: u32, fixed, Own;
+    /// The number that HIP uses under the current masks.
+    "hip.ordinal" HIP_ORDINAL hip_ordinal: u32, fixed, Own;
 
     /// The PCI address, as sysfs spells it.
     "pci.address" PCI_ADDRESS pci_address: PciAddress, fixed, Chip;
@@ -87,8 +89,12 @@ properties! {
     "shared_memory.per_block_optin" SHARED_MEMORY_PER_BLOCK_OPTIN shared_memory_per_block_optin: Bytes, fixed, Chip;
     /// The shared memory of one unit, which its resident blocks divide.
     "shared_memory.per_unit" SHARED_MEMORY_PER_UNIT shared_memory_per_unit: Bytes, fixed, Chip;
+    /// The size of the first-level vector data cache of one unit.
+    "cache.l1" CACHE_L1 cache_l1: Bytes, fixed, Chip;
     /// The size of the L2 cache.
     "cache.l2" CACHE_L2 cache_l2: Bytes, fixed, Own;
+    /// The size of the cache between L2 and memory, such as AMD's Infinity Cache.
+    "cache.l3" CACHE_L3 cache_l3: Bytes, fixed, Own;
 
     /// The fitted memory or, where it is unified, the most that the GPU can use. Where no source
     /// knows the fitted size it is `memory.allocatable`, marked as derived.
@@ -159,6 +165,29 @@ properties! {
     "tma" TMA tma: bool, fixed, Chip;
     /// Has NVIDIA's thread-block clusters.
     "clusters" CLUSTERS clusters: bool, fixed, Chip;
+
+    /// An Intel device's PCI id, as a number.
+    "intel.device_id" INTEL_DEVICE_ID intel_device_id: u32, fixed, Chip;
+    /// The execution units (EUs, or vector engines) of an Intel GPU.
+    "intel.gpu_eu_count" INTEL_GPU_EU_COUNT intel_gpu_eu_count: u32, fixed, Own;
+    /// The hardware threads of one EU.
+    "intel.gpu_hw_threads_per_eu" INTEL_GPU_HW_THREADS_PER_EU intel_gpu_hw_threads_per_eu: u32, fixed, Chip;
+    /// The physical SIMD width of one EU.
+    "intel.gpu_eu_simd_width" INTEL_GPU_EU_SIMD_WIDTH intel_gpu_eu_simd_width: u32, fixed, Chip;
+    /// The slices of an Intel GPU.
+    "intel.gpu_slices" INTEL_GPU_SLICES intel_gpu_slices: u32, fixed, Own;
+    /// The most subslices (Xe cores) in one slice.
+    "intel.gpu_subslices_per_slice" INTEL_GPU_SUBSLICES_PER_SLICE intel_gpu_subslices_per_slice: u32, fixed, Chip;
+    /// The most EUs in one subslice.
+    "intel.gpu_eu_count_per_subslice" INTEL_GPU_EU_COUNT_PER_SUBSLICE intel_gpu_eu_count_per_subslice: u32, fixed, Chip;
+    /// The peak bandwidth of an Intel GPU's memory modules together.
+    "intel.max_mem_bandwidth" INTEL_MAX_MEM_BANDWIDTH intel_max_mem_bandwidth: BytesPerSecond, fixed, Own;
+    /// What is free in an Intel GPU's memory modules, as its driver counts it.
+    "intel.free_memory" INTEL_FREE_MEMORY intel_free_memory: Bytes, sampled, Own;
+    /// The highest clock of an Intel GPU's slowest memory module.
+    "intel.memory_clock_rate" INTEL_MEMORY_CLOCK_RATE intel_memory_clock_rate: Hertz, fixed, Chip;
+    /// The bus width in bits of an Intel GPU's narrowest memory module.
+    "intel.memory_bus_width" INTEL_MEMORY_BUS_WIDTH intel_memory_bus_width: u32, fixed, Chip;
 
     /// The nearest NUMA node that has CPUs.
     "numa.node" NUMA_NODE numa_node: u32, fixed, Chip;

@@ -61,8 +61,12 @@ macro_rules! sources {
 
 mod cuda;
 mod cudart;
+mod drm;
 mod dxgi;
 mod files;
+mod hip;
+mod kfd;
+mod level_zero;
 mod metal;
 mod nvml;
 mod tegra;
@@ -70,11 +74,15 @@ mod tegra;
 // Where two sources disagree, the earlier is believed.
 sources! {
     "nvml" => nvml::Nvml,
+    "drm" => drm::Drm,
+    "kfd" => kfd::Kfd,
     "files" => files::Files,
     "tegra" => tegra::Tegra,
     "metal" => metal::Metal,
     "dxgi" => dxgi::Dxgi,
     "cuda" => cuda::Cuda,
+    "hip" => hip::Hip,
+    "level-zero" => level_zero::LevelZero,
     "cudart" => cudart::Cudart,
 }
 

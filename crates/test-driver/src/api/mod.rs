@@ -32,6 +32,7 @@ macro_rules! exports {
 
 mod cuda;
 mod cudart;
+mod hip;
 mod nvml;
 
 /// Success, or the API's error code.

@@ -32,6 +32,8 @@ pub(super) struct Reader<'a> {
 impl Reader<'_> {
     pub fn read(&mut self, file: &str) {
         if let Some(text) = self.job.sysroot.read(&format!("{}/{file}", self.folder)) {
+            // Copies of sysfs are often padded to the page size that it gives for every file.
+            let text = text.trim_end_matches(['\0', '\n']).to_owned();
             self.device.files.insert(file.to_owned(), text);
         }
     }
@@ -79,6 +81,7 @@ fn is_gpu(root: &Sysroot, address: &str) -> bool {
         read("uevent")?.lines().find_map(|line| Some(line.strip_prefix("PCI_CLASS=")?.to_owned()))
     };
     let class = read("class").or_else(from_uevent).unwrap_or_default();
+    let class = class.trim_end_matches(['\0', '\n']);
     match u32::from_str_radix(class.trim_start_matches("0x"), 16).map(|class| class >> 16) {
         Ok(0x03) => true,
         // AMD's Instinct cards are "processing accelerators"; other makers' are not GPUs.
@@ -119,13 +122,22 @@ fn device(job: &Job, address: &str, is_in_nvidia_procfs: bool) -> Device {
     for (file, property) in LINK {
         reader.sample(file, &[*property]);
     }
+    if reader.device.vendor() == Some(Vendor::Intel) {
+        super::intel::read(&mut reader);
+    }
     if reader.device.vendor() == Some(Vendor::Nvidia) {
         nvidia::read(&mut reader);
+    }
+    if reader.device.driver.as_deref() == Some("amdgpu") {
+        super::amdgpu::read(&mut reader);
+    }
+    if reader.device.driver.as_deref() != Some("nvidia") {
+        super::hwmon::read(&mut reader);
     }
     reader.device
 }
 
-fn access(root: &Sysroot, node: &str) -> Access {
+pub(in crate::sources) fn access(root: &Sysroot, node: &str) -> Access {
     match root.check_access(node) {
         Ok(()) => Access::Granted,
         Err(error) if error.kind() == ErrorKind::NotFound => Access::Missing,

@@ -1,7 +1,10 @@
 //! Linux's files: the PCI tree, and what each kernel driver publishes of its devices.
 
+mod amdgpu;
 #[cfg(feature = "probe")]
 mod collect;
+mod hwmon;
+mod intel;
 mod nvidia;
 mod pci;
 
@@ -9,6 +12,8 @@ use std::{collections::BTreeMap, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "probe")]
+pub(super) use self::collect::access;
 use super::{Info, Report, Source, Tier};
 #[cfg(feature = "probe")]
 use crate::discovery::{Job, Loader, NotInstalled};
@@ -45,10 +50,23 @@ struct Device {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Access {
+pub(super) enum Access {
     Granted,
     Missing,
     Refused { errno: i32 },
+}
+
+impl Access {
+    /// What it means for a GPU that needs the node.
+    pub(super) fn obstacle(self) -> Option<crate::Status> {
+        /// The errno with which a device cgroup refuses, where a file's mode gives `EACCES`.
+        const EPERM: i32 = 1;
+        match self {
+            Self::Granted => None,
+            Self::Missing | Self::Refused { errno: EPERM } => Some(crate::Status::Hidden),
+            Self::Refused { .. } => Some(crate::Status::Denied),
+        }
+    }
 }
 
 impl Device {
@@ -85,6 +103,7 @@ impl Device {
     fn nodes(&self) -> Vec<String> {
         match self.driver.as_deref() {
             Some("nvidia") => nvidia::nodes(self),
+            Some("amdgpu") => amdgpu::nodes(self),
             _ => self.render_node.iter().map(|node| format!("dev/dri/renderD{node}")).collect(),
         }
     }
@@ -102,9 +121,16 @@ impl Source for Files {
     fn decode(&self, host: &Host) -> Report {
         let view = |device: &Device| {
             let mut view = pci::view(device, self, host);
+            if device.vendor() == Some(Vendor::Intel) {
+                intel::describe(&mut view, device, host);
+            }
             if device.vendor() == Some(Vendor::Nvidia) {
                 nvidia::describe(&mut view, device, self, host);
             }
+            if device.vendor() == Some(Vendor::Amd) {
+                amdgpu::describe(&mut view, device, host);
+            }
+            hwmon::describe(&mut view, device);
             view
         };
         let views = self.devices.iter().map(view).collect();
@@ -113,5 +139,6 @@ impl Source for Files {
 
     fn redact(&mut self, redactor: &Redactor) {
         nvidia::redact(self, redactor);
+        amdgpu::redact(self, redactor);
     }
 }

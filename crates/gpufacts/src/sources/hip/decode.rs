@@ -1,0 +1,114 @@
+//! What HIP's answers mean.
+
+use std::{fmt::Debug, ops::RangeInclusive};
+
+use super::{Device, Hip};
+use crate::{
+    Basis, Bytes, Hertz, PciAddress, Reason, Unknown, Vendor, View,
+    arch::amd,
+    capture::{Host, plausible, sane_text, within},
+    property::key,
+    sources::Report,
+};
+
+fn explain(code: i64) -> Unknown {
+    let (reason, meaning) = match code {
+        35 => (Reason::Failed, "the driver is too old"),
+        100 => (Reason::Hidden, "it sees no device"),
+        _ => (Reason::Failed, "the call failed"),
+    };
+    Unknown::new(reason, format!("{meaning} (HIP error {code})"))
+}
+
+pub(super) fn report(answers: &Hip, host: &Host) -> Report {
+    let devices = match answers.devices.get(explain) {
+        Ok(devices) => devices,
+        Err(problem) => return Report::failed(problem),
+    };
+    let mut report = Report::default();
+    for (ordinal, device) in (0..).zip(devices) {
+        let Some(device) = device.ok() else { continue };
+        let mut view = view(device, ordinal, host);
+        // A card's partitions may all give the card's id, which then names none of them.
+        let alike =
+            devices.iter().filter(|other| other.ok().is_some_and(|o| o.uuid == device.uuid));
+        if let (16, 1, Ok(id)) =
+            (device.uuid.len(), alike.count(), u64::from_str_radix(&device.uuid, 16))
+        {
+            amd::set_unique_id(&mut view, id);
+        }
+        report.views.push(view);
+    }
+    if report.views.is_empty() {
+        report.problem = devices.first().and_then(|device| device.get(explain).err());
+    }
+    report
+}
+
+fn number<T>(device: &Device, name: &str, range: RangeInclusive<T>) -> Result<T, Unknown>
+where
+    T: TryFrom<i64> + Debug + PartialOrd,
+{
+    let value = device.attributes.get(name).copied().unwrap_or_default();
+    within(T::try_from(value).map_err(|_| Unknown::implausible(value))?, range)
+}
+
+fn view(device: &Device, ordinal: u32, host: &Host) -> View {
+    let mut view = View::of_vendor(Vendor::Amd);
+    view.ordinal = Some(ordinal);
+    view.attributes = device.attributes.clone();
+    view.identity.luid = Some(device.luid).filter(|luid| *luid != 0);
+    view.set_address(
+        device
+            .pci_bus_id
+            .text(explain)
+            .and_then(|text| text.parse::<PciAddress>().map_err(|_| Unknown::implausible(text))),
+    );
+    let claims = &mut view.claims;
+    claims.report(key::HIP_ORDINAL, Ok(ordinal));
+    claims.report(key::NAME, sane_text(&device.name));
+    if host.environment.get("HSA_OVERRIDE_GFX_VERSION").is_some_and(|value| !value.is_empty()) {
+        let why = "HSA_OVERRIDE_GFX_VERSION makes HIP name another chip's target";
+        claims.report(key::ARCH_TARGET, Err(Unknown::new(Reason::Hidden, why)));
+    } else {
+        amd::claim_target(claims, &device.target, Basis::Reported);
+    }
+    // ROCm has called APUs discrete, so its "no" counts only where no table knows better.
+    match number(device, "integrated", 0..=1u32) {
+        Ok(1) => amd::claim_kind(claims, true, Basis::Reported),
+        Ok(_) if claims.get(key::KIND).is_none() => amd::claim_kind(claims, false, Basis::Table),
+        _ => {}
+    }
+    claims.derive(key::COMPUTE_UNITS, compute_units(device, host));
+    claims.report(key::MEMORY_ECC, number(device, "ecc_enabled", 0..=1u32).map(|flag| flag == 1));
+    for (key, name, range) in [
+        (key::COMPUTE_WARP_WIDTH, "warp_size", 32..=64),
+        (key::COMPUTE_THREADS_PER_BLOCK, "max_threads_per_block", plausible::THREADS),
+        (key::MEMORY_BUS_WIDTH, "memory_bus_width", plausible::BUS_BITS),
+    ] {
+        claims.report(key, number(device, name, range));
+    }
+    for (key, name, range) in [
+        (key::MEMORY_ALLOCATABLE, "total_global_mem", plausible::MEMORY),
+        (key::SHARED_MEMORY_PER_BLOCK, "shared_mem_per_block", plausible::SHARED_MEMORY),
+        (key::CACHE_L2, "l2_cache_size", plausible::CACHE),
+    ] {
+        claims.report(key, number(device, name, range).map(Bytes::new));
+    }
+    for (key, name) in
+        [(key::CLOCK_CORE_MAX, "clock_rate"), (key::CLOCK_MEMORY_MAX, "memory_clock_rate")]
+    {
+        let kilohertz = number(device, name, 1000..=100_000_000u64);
+        claims.report(key, kilohertz.map(|kilohertz| Hertz::new(kilohertz * 1000)));
+    }
+    view
+}
+
+fn compute_units(device: &Device, host: &Host) -> Result<u32, Unknown> {
+    let count = number(device, "multi_processor_count", plausible::UNITS)?;
+    let cus_each = amd::cus_per_reported_unit(&device.target)
+        .ok_or_else(|| Unknown::unsupported("HIP may count CUs or WGPs on this target"))?;
+    let mode = host.environment.get("GPU_ENABLE_WGP_MODE");
+    let counts_cus = mode.is_some_and(|mode| matches!(mode.as_str(), "0" | "false"));
+    Ok(if counts_cus { count } else { count * cus_each })
+}

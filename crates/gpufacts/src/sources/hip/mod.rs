@@ -1,0 +1,76 @@
+//! AMD's HIP runtime, from ROCm 6 on. Asking it initialises the runtime, but allocates nothing.
+
+#[cfg(feature = "probe")]
+mod bindings;
+mod decode;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Info, Report, Source, Tier};
+#[cfg(feature = "probe")]
+use crate::discovery::{Job, Loader, NotInstalled};
+use crate::{
+    Property, Vendor,
+    arch::{amd, nvidia},
+    capture::{Answer, Host, Redactor},
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Hip {
+    /// By ordinal. The inner answer is that of `hipGetDevicePropertiesR0600`.
+    devices: Answer<Vec<Answer<Device>>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Device {
+    name: String,
+    target: String,
+    /// The UUID's bytes as text: the unique id's hex digits, or `XX` where there is none.
+    uuid: String,
+    luid: u64,
+    /// Unlike the properties, it has the function, which tells partitions apart.
+    pci_bus_id: Answer<String>,
+    /// Numeric properties, by their names in snake case.
+    attributes: BTreeMap<String, i64>,
+}
+
+const OFFERS: &[Property] = &[
+    Property::NAME,
+    Property::HIP_ORDINAL,
+    Property::COMPUTE_UNITS,
+    Property::CACHE_L2,
+    Property::MEMORY_TOTAL,
+    Property::MEMORY_ALLOCATABLE,
+    Property::MEMORY_BUS_WIDTH,
+    Property::MEMORY_ECC,
+    Property::CLOCK_CORE_MAX,
+    Property::CLOCK_MEMORY_MAX,
+];
+
+impl Source for Hip {
+    const INFO: Info = Info {
+        tier: Tier::Runtime,
+        vendor: Some(Vendor::Amd),
+        systems: &["linux", "windows"],
+        offers: &[OFFERS, amd::OFFERS, nvidia::FEATURE_OFFERS],
+    };
+
+    #[cfg(feature = "probe")]
+    fn collect(_: &Job, loader: &mut Loader) -> Result<Self, NotInstalled> {
+        bindings::ask(loader)
+    }
+
+    fn decode(&self, host: &Host) -> Report {
+        decode::report(self, host)
+    }
+
+    fn redact(&mut self, redactor: &Redactor) {
+        for device in self.devices.ok_mut().into_iter().flatten().filter_map(Answer::ok_mut) {
+            device.uuid = redactor.digits(&device.uuid);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Walking KFD's nodes.
+
+use super::{Kfd, Node, Properties};
+use crate::{
+    Property,
+    discovery::{Job, NotInstalled, Sysroot},
+    sources::files::access,
+};
+
+const NODES: &str = "sys/class/kfd/kfd/topology/nodes";
+const PCI: &str = "sys/bus/pci/devices";
+const CACHES: &[Property] = &[Property::CACHE_L1, Property::CACHE_L2, Property::CACHE_L3];
+
+pub(super) fn read(job: &Job) -> Result<Kfd, NotInstalled> {
+    let numbers = job.sysroot.numbered(NODES, "");
+    if numbers.is_empty() {
+        return Err(NotInstalled(vec!["/sys/class/kfd".to_owned()]));
+    }
+    Ok(Kfd { nodes: numbers.into_iter().map(|number| node(job, number)).collect() })
+}
+
+fn properties(root: &Sysroot, folder: &str) -> Properties {
+    let text = root.read(&format!("{folder}/properties")).unwrap_or_default();
+    let fields = text.lines().filter_map(|line| line.split_once(' '));
+    fields.filter_map(|(name, value)| Some((name.to_owned(), value.trim().parse().ok()?))).collect()
+}
+
+fn node(job: &Job, number: u32) -> Node {
+    let root = &job.sysroot;
+    let folder = format!("{NODES}/{number}");
+    let entries = |list: &str| -> Vec<Properties> {
+        let numbers = root.numbered(&format!("{folder}/{list}"), "").into_iter();
+        numbers.map(|entry| properties(root, &format!("{folder}/{list}/{entry}"))).collect()
+    };
+    let mut node = Node { number, properties: properties(root, &folder), ..Node::default() };
+    // Eight divided cards have 4,000 links, so they are read only when everything is.
+    if job.needs.0.is_none() {
+        node.io_links = entries("io_links");
+        node.p2p_links = entries("p2p_links");
+    }
+    if !node.is_gpu() {
+        return node;
+    }
+    node.mem_banks = entries("mem_banks");
+    if job.needs.any(CACHES) {
+        let kind = |cache: &Properties| ["level", "type", "size"].map(|n| cache.get(n).copied());
+        for cache in entries("caches") {
+            if node.caches.iter().all(|known| kind(known) != kind(&cache)) {
+                node.caches.push(cache);
+            }
+        }
+    }
+    if node.is_divisible() {
+        node.is_on_bus = node.address().is_some_and(|a| root.path(&format!("{PCI}/{a}")).exists());
+        let of_card = |file: &str| root.read(&format!("{PCI}/{}/{file}", node.card_address()?));
+        let is_awake = of_card("power/runtime_status").is_none_or(|s| !s.starts_with("suspend"));
+        node.compute_partition =
+            (is_awake || job.wake).then(|| of_card("current_compute_partition")).flatten();
+        let minor = node.get("drm_render_minor").filter(|_| is_awake && root.path("dev").is_dir());
+        node.render_access = minor.map(|minor| access(root, &format!("dev/dri/renderD{minor}")));
+        node.kfd_access = minor.map(|_| access(root, "dev/kfd"));
+    }
+    node
+}
