@@ -27,6 +27,7 @@ mod discovery;
 mod error;
 mod filter;
 mod gpu;
+mod intel_info;
 mod lookup;
 mod machine;
 mod merge;

@@ -1,0 +1,89 @@
+//! What Sysman says of memory modules.
+
+use serde::{Deserialize, Serialize};
+
+use super::decode::explain;
+use crate::{
+    Bytes, BytesPerSecond, Property, Unknown,
+    arch::intel::{free_memory, sum},
+    capture::{Answer, plausible, within},
+    claim::Claims,
+    property::key,
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Card {
+    pub uuid: Answer<String>,
+    pub sub_devices: Answer<u32>,
+    pub modules: Answer<Vec<Module>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Module {
+    pub tile: Option<u32>,
+    pub bus_width: Answer<i32>,
+    pub free: Answer<u64>,
+    pub size: Answer<u64>,
+    pub max_bandwidth: Answer<u64>,
+}
+
+pub(super) const OFFERS: &[Property] = &[
+    Property::MEMORY_TOTAL,
+    Property::MEMORY_FREE,
+    Property::MEMORY_USED,
+    Property::MEMORY_BANDWIDTH,
+    Property::INTEL_FREE_MEMORY,
+    Property::INTEL_MAX_MEM_BANDWIDTH,
+    Property::INTEL_MEMORY_BUS_WIDTH,
+];
+
+/// The one card that has this UUID.
+pub(super) fn find<'a>(cards: &'a Answer<Vec<Card>>, uuid: &str) -> Result<&'a Card, Unknown> {
+    if *cards == Answer::NoSymbol {
+        return Err(Unknown::unsupported("this Level Zero loader is too old to have zesInit"));
+    }
+    let cards = cards.get(explain)?.iter();
+    let mut matches = cards.filter(|card| card.uuid.ok().is_some_and(|own| own == uuid));
+    match (matches.next(), matches.next()) {
+        (Some(card), None) => Ok(card),
+        _ => Err(Unknown::unsupported("Sysman lists no one device with this UUID")),
+    }
+}
+
+/// Claims what the modules of a card, or of one of its tiles, add up to.
+pub(super) fn claim(claims: &mut Claims, card: &Result<&Card, Unknown>, tile: Option<u32>) {
+    let modules = card.clone().and_then(|card| card.modules.get(explain)).and_then(|all| {
+        let own: Vec<_> = all.iter().filter(|own| tile.is_none() || own.tile == tile).collect();
+        if own.is_empty() {
+            return Err(Unknown::unsupported("Sysman lists no memory module for it"));
+        }
+        Ok(own)
+    });
+    let total =
+        |figure: fn(&Module) -> Result<u64, Unknown>| sum(modules.clone()?.into_iter().map(figure));
+    let size = total(|module| module.size.within(plausible::MEMORY, explain));
+    let free = total(|module| {
+        free_memory(*module.free.get(explain)?, *module.size.get(explain)?).map(Bytes::get)
+    });
+    let bandwidth = total(|module| module.max_bandwidth.within(1 << 26..=1 << 50, explain))
+        .map(BytesPerSecond::new);
+    let narrowest = modules.and_then(|modules| {
+        modules.iter().try_fold(u32::MAX, |least, module| {
+            let width = *module.bus_width.get(explain)?;
+            let width = u32::try_from(width).map_err(|_| Unknown::implausible(width))?;
+            Ok(least.min(within(width, plausible::BUS_BITS)?))
+        })
+    });
+    claims.report(key::INTEL_MEMORY_BUS_WIDTH, narrowest);
+    claims.report(key::INTEL_MAX_MEM_BANDWIDTH, bandwidth.clone());
+    claims.report(key::MEMORY_BANDWIDTH, bandwidth);
+    claims.report(key::INTEL_FREE_MEMORY, free.clone().map(Bytes::new));
+    if claims.get(key::MEMORY_UNIFIED) != Some(true) {
+        let used = size.clone().and_then(|size| Ok(size.saturating_sub(free.clone()?)));
+        claims.derive(key::MEMORY_USED, used.map(Bytes::new));
+        claims.report(key::MEMORY_TOTAL, size.map(Bytes::new));
+        claims.report(key::MEMORY_FREE, free.map(Bytes::new));
+    }
+}
