@@ -65,11 +65,14 @@ mod drm;
 mod dxgi;
 mod files;
 mod hip;
+mod icd;
 mod kfd;
 mod level_zero;
 mod metal;
 mod nvml;
+mod opencl;
 mod tegra;
+mod vulkan;
 
 // Where two sources disagree, the earlier is believed.
 sources! {
@@ -83,6 +86,8 @@ sources! {
     "cuda" => cuda::Cuda,
     "hip" => hip::Hip,
     "level-zero" => level_zero::LevelZero,
+    "opencl" => opencl::OpenCl,
+    "vulkan" => vulkan::Vulkan,
     "cudart" => cudart::Cudart,
 }
 

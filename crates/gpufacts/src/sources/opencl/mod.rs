@@ -1,0 +1,87 @@
+//! OpenCL drivers, each loaded directly: no loader and no context.
+
+#[cfg(feature = "probe")]
+mod bindings;
+mod decode;
+#[cfg(feature = "probe")]
+mod vendors;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Info, Report, Source, Tier, icd};
+#[cfg(feature = "probe")]
+use crate::discovery::{Job, Loader, NotInstalled};
+use crate::{
+    Property,
+    capture::{Answer, Host, Redactor},
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct OpenCl {
+    platforms: Answer<Vec<Platform>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Platform {
+    name: String,
+    devices: Answer<Vec<Device>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Device {
+    name: String,
+    vendor: String,
+    /// Only AMD's own drivers have one; their `name` is the target.
+    board_name: Option<String>,
+    ids: icd::Ids,
+    /// The numeric queries that the driver answered, named without `CL_DEVICE_`.
+    attributes: BTreeMap<String, i64>,
+}
+
+impl Source for OpenCl {
+    const INFO: Info = Info {
+        tier: Tier::Runtime,
+        vendor: None,
+        systems: &["linux", "windows", "macos"],
+        offers: &[icd::OFFERS, OFFERS],
+    };
+
+    #[cfg(feature = "probe")]
+    fn drivers() -> Vec<super::Driver> {
+        icd::find::drivers(vendors::installed(), vendors::library)
+    }
+
+    #[cfg(feature = "probe")]
+    fn collect(job: &Job, loader: &mut Loader) -> Result<Self, NotInstalled> {
+        let file = job.driver.as_ref().ok_or_else(|| "a driver's .icd file".to_owned());
+        let library = file.and_then(|file| vendors::library(file.as_ref()));
+        let library = library.map_err(|why| NotInstalled(vec![why]))?;
+        bindings::ask(loader, &library.to_string_lossy())
+    }
+
+    fn decode(&self, host: &Host) -> Report {
+        decode::report(self, host)
+    }
+
+    fn redact(&mut self, redactor: &Redactor) {
+        for platform in self.platforms.ok_mut().into_iter().flatten() {
+            let devices = platform.devices.ok_mut().into_iter().flatten();
+            devices.for_each(|device| device.ids.redact(redactor));
+        }
+    }
+}
+
+const OFFERS: &[Property] = &[
+    Property::ARCH_TARGET,
+    Property::CLOCK_CORE_MAX,
+    Property::INTEL_GPU_EU_COUNT,
+    Property::INTEL_GPU_HW_THREADS_PER_EU,
+    Property::INTEL_GPU_SLICES,
+    Property::INTEL_GPU_SUBSLICES_PER_SLICE,
+    Property::INTEL_GPU_EU_COUNT_PER_SUBSLICE,
+];

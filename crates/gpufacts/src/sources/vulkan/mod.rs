@@ -1,0 +1,74 @@
+//! Vulkan drivers, each loaded directly: no loader, no layer and no logical device.
+
+#[cfg(feature = "probe")]
+mod bindings;
+mod decode;
+#[cfg(feature = "probe")]
+mod manifests;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Info, Report, Source, Tier, icd};
+#[cfg(feature = "probe")]
+use crate::discovery::{Job, Loader, NotInstalled};
+use crate::{
+    Property,
+    capture::{Answer, Host, Redactor},
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Vulkan {
+    devices: Answer<Vec<Device>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Device {
+    name: String,
+    ids: icd::Ids,
+    heaps: Vec<Heap>,
+    /// Members of the property and feature structures that the driver supports.
+    attributes: BTreeMap<String, i64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Heap {
+    size: u64,
+    device_local: bool,
+    budget: Option<u64>,
+    usage: u64,
+}
+
+impl Source for Vulkan {
+    const INFO: Info = Info {
+        tier: Tier::Runtime,
+        vendor: None,
+        systems: &["linux", "windows", "macos"],
+        offers: &[icd::OFFERS, &[Property::MEMORY_FREE, Property::COMPUTE_WARP_WIDTH]],
+    };
+
+    #[cfg(feature = "probe")]
+    fn drivers() -> Vec<super::Driver> {
+        icd::find::drivers(manifests::installed(), manifests::library)
+    }
+
+    #[cfg(feature = "probe")]
+    fn collect(job: &Job, loader: &mut Loader) -> Result<Self, NotInstalled> {
+        let manifest = job.driver.as_ref().ok_or_else(|| "a driver's manifest".to_owned());
+        let library = manifest.and_then(|manifest| manifests::library(manifest.as_ref()));
+        let library = library.map_err(|why| NotInstalled(vec![why]))?;
+        bindings::ask(loader, &library.to_string_lossy(), job.in_worker)
+    }
+
+    fn decode(&self, host: &Host) -> Report {
+        decode::report(self, host)
+    }
+
+    fn redact(&mut self, redactor: &Redactor) {
+        self.devices.ok_mut().into_iter().flatten().for_each(|device| device.ids.redact(redactor));
+    }
+}
