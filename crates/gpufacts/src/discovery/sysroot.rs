@@ -34,7 +34,8 @@ impl Sysroot {
     pub fn read(&self, path: &str) -> Option<String> {
         let mut bytes = Vec::with_capacity(4096);
         File::open(self.path(path)).ok()?.take(MAX_FILE).read_to_end(&mut bytes).ok()?;
-        Some(String::from_utf8_lossy(&bytes).trim().to_owned())
+        // Copies of sysfs are often padded to the page size that it gives for every file.
+        Some(String::from_utf8_lossy(&bytes).trim_end_matches('\0').trim().to_owned())
     }
 
     /// The names in a folder, sorted; none where there is no such folder.

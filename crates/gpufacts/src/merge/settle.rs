@@ -72,7 +72,10 @@ impl Context<'_> {
         let fitted = claims.get(key::MEMORY_TOTAL);
         let Some(mut total) = fitted.or(claims.get(key::MEMORY_ALLOCATABLE)) else { return };
         if claims.get(key::MEMORY_UNIFIED) == Some(true) {
-            total = self.host.total().map_or(total, |ram| total.min(ram));
+            // A carve-out is RAM too, but the kernel's total leaves it out.
+            let carve_out = claims.get(key::MEMORY_DEDICATED);
+            let ram = self.host.total().ok().map(|ram| carve_out.map_or(ram, |size| size.max(ram)));
+            total = ram.map_or(total, |ram| total.min(ram));
         }
         if fitted != Some(total) {
             claims.derive(key::MEMORY_TOTAL, Ok(total));

@@ -130,7 +130,7 @@ fn memory(view: &mut View, device: &Device, host: &Host) {
 
     let Some(used) = device.parse::<u64>(&format!("mem_info_{pool}_used")) else { return };
     let used: Result<u64, Unknown> = within(used, 0..=total.get());
-    let ceiling = host.memory_available.filter(|_| is_apu).unwrap_or(u64::MAX);
+    let ceiling = host.memory_available.filter(|_| prefers_gtt).unwrap_or(u64::MAX);
     let free = used.clone().map(|used| (total.get() - used).min(ceiling));
     claims.report(key::MEMORY_USED, used.map(Bytes::new));
     claims.derive(key::MEMORY_FREE, free.map(Bytes::new));

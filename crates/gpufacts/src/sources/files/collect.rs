@@ -32,8 +32,6 @@ pub(super) struct Reader<'a> {
 impl Reader<'_> {
     pub fn read(&mut self, file: &str) {
         if let Some(text) = self.job.sysroot.read(&format!("{}/{file}", self.folder)) {
-            // Copies of sysfs are often padded to the page size that it gives for every file.
-            let text = text.trim_end_matches(['\0', '\n']).to_owned();
             self.device.files.insert(file.to_owned(), text);
         }
     }
@@ -81,7 +79,6 @@ fn is_gpu(root: &Sysroot, address: &str) -> bool {
         read("uevent")?.lines().find_map(|line| Some(line.strip_prefix("PCI_CLASS=")?.to_owned()))
     };
     let class = read("class").or_else(from_uevent).unwrap_or_default();
-    let class = class.trim_end_matches(['\0', '\n']);
     match u32::from_str_radix(class.trim_start_matches("0x"), 16).map(|class| class >> 16) {
         Ok(0x03) => true,
         // AMD's Instinct cards are "processing accelerators"; other makers' are not GPUs.

@@ -2,8 +2,7 @@
 
 use super::{Device, Files};
 use crate::{
-    Version, View,
-    arch::{nvidia::Arch, pci_ids},
+    Vendor, Version, View, arch,
     capture::{Host, Redactor, sane_text},
     claim::Claims,
     property::key,
@@ -43,13 +42,11 @@ pub(super) fn nodes(device: &Device) -> Vec<String> {
 }
 
 pub(super) fn describe(view: &mut View, device: &Device, files: &Files, host: &Host) {
-    if let [Some(vendor_id), Some(device_id)] = device.pci_ids()
-        && let Some(arch) = pci_ids::name(vendor_id, device_id).and_then(Arch::of_chip)
-    {
-        arch.claim_by_chip(&mut view.claims);
-        if arch.integrated {
-            view.share_host_memory(host);
-        }
+    if let Some(device_id) = device.pci_ids()[1] {
+        arch::claim_by_pci_id(&mut view.claims, Vendor::Nvidia, device_id);
+    }
+    if view.claims.get(key::MEMORY_UNIFIED) == Some(true) {
+        view.share_host_memory(host);
     }
     // Until a client has initialised the GPU, the model is "Unknown" and the UUID is all `?`.
     if let Some(model) = field(device, "Model").filter(|model| *model != "Unknown") {

@@ -1,6 +1,6 @@
 //! What the PCI tree says of any vendor's device.
 
-use super::{Access, Device, Files};
+use super::{Device, Files};
 use crate::{
     CpuList, Kind, Status, Unknown, View,
     arch::pci_ids,
@@ -10,8 +10,6 @@ use crate::{
 
 /// Drivers that only hold a device for a virtual machine.
 const PLACEHOLDER_DRIVERS: [&str; 3] = ["vfio-pci", "pci-stub", "pciback"];
-/// The errno with which a device cgroup refuses, where a file's mode gives `EACCES`.
-const EPERM: i32 = 1;
 
 pub(super) fn view(device: &Device, files: &Files, host: &Host) -> View {
     let mut view = device.vendor().map(View::of_vendor).unwrap_or_default();
@@ -114,10 +112,6 @@ fn status(device: &Device, files: &Files) -> Result<Status, Unknown> {
         .nodes
         .as_ref()
         .ok_or_else(|| Unknown::unsupported("there is no dev/ in which to check for access"))?;
-    let obstacle = |node: &String| match nodes.get(node)? {
-        Access::Granted => None,
-        Access::Missing | Access::Refused { errno: EPERM } => Some(Status::Hidden),
-        Access::Refused { .. } => Some(Status::Denied),
-    };
+    let obstacle = |node: &String| nodes.get(node)?.obstacle();
     Ok(device.nodes().iter().find_map(obstacle).unwrap_or(Status::Ready))
 }
