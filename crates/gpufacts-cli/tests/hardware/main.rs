@@ -14,5 +14,6 @@ mod fact;
 mod harmless;
 mod libcuda;
 mod nvidia_smi;
+mod one_record;
 mod replay;
 mod support;

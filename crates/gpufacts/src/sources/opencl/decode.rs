@@ -14,13 +14,14 @@ use crate::{
 
 const CPU: i64 = 1 << 1;
 const GPU: i64 = 1 << 2;
+const OUT_OF_HOST_MEMORY: i64 = -6;
 /// Software that does not call itself a CPU.
 const SOFTWARE: [&str; 3] = ["llvmpipe", "Microsoft Basic Render", "FPGA Emulation"];
 
 fn explain(code: i64) -> Unknown {
     let (reason, meaning) = match code {
         -1 | -1001 => (Reason::Unsupported, "it finds no device that it can drive"),
-        -5 | -6 => (Reason::Failed, "out of memory or resources"),
+        -5 | OUT_OF_HOST_MEMORY => (Reason::Failed, "out of memory or resources"),
         _ => (Reason::Failed, "the call failed"),
     };
     Unknown::new(reason, format!("{meaning} (OpenCL error {code})"))
@@ -29,6 +30,10 @@ fn explain(code: i64) -> Unknown {
 pub(super) fn report(answers: &OpenCl, host: &Host) -> Report {
     if answers.platforms == Answer::NoSymbol {
         return Report::failed(Unknown::unsupported("the library offers no OpenCL platforms"));
+    }
+    if answers.platforms == Answer::Error(OUT_OF_HOST_MEMORY) {
+        let why = "it has no platform (OpenCL error -6, as Intel's driver gives without a GPU)";
+        return Report::failed(Unknown::unsupported(why));
     }
     let platforms = match answers.platforms.get(explain) {
         Ok(platforms) => platforms,
