@@ -57,6 +57,9 @@ impl Scenario {
             // An empty file stops the loader before it finds the host's library.
             fs::write(installed.libraries().join(soname), "").unwrap();
         }
+        if !scenario.level_zero.is_empty() {
+            fs::write(installed.libraries().join(crate::level_zero::SONAME), &object).unwrap();
+        }
         let host_has_driver = ["/dev/nvidiactl", "/dev/dxg"].iter().any(|n| Path::new(n).exists());
         for library in Library::ALL {
             let path = installed.libraries().join(library.soname());

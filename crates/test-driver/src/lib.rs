@@ -19,12 +19,14 @@ mod api;
 mod gpu;
 mod hip;
 mod install;
+mod level_zero;
 mod scenario;
 mod tree;
 
 pub use gpu::{Address, Gpu, Mig, Process};
 pub use hip::HipDevice;
 pub use install::{Call, Installed};
+pub use level_zero::{ZeCard, ZeModule};
 pub use scenario::{Fault, Library, Platform, Scenario};
 
 /// The variable that names the scenario's file. The log of calls lies beside it.

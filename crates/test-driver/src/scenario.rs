@@ -78,6 +78,8 @@ pub struct Scenario {
     pub confidential_compute: (bool, bool),
     /// What HIP lists. It is installed only where there is a device.
     pub hip: Vec<crate::HipDevice>,
+    /// What Level Zero lists. It is installed only where there is a card.
+    pub level_zero: Vec<crate::ZeCard>,
     pub(crate) libraries: Vec<Library>,
     pub(crate) missing_symbols: Vec<String>,
     pub(crate) faults: Vec<(String, Fault)>,
@@ -108,6 +110,7 @@ impl Scenario {
             runtime_version: 13010,
             confidential_compute: (false, false),
             hip: Vec::new(),
+            level_zero: Vec::new(),
             libraries: Library::ALL.to_vec(),
             missing_symbols: Vec::new(),
             faults: Vec::new(),

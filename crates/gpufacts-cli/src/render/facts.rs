@@ -28,6 +28,7 @@ pub fn group(property: Property) -> &'static str {
         "memory" | "cache" => "Memory",
         "clock" | "utilization" | "temperature" | "power" | "processes" => "Activity",
         "partition" => "Partitions",
+        "intel" => "Intel",
         _ if property.name().contains('.') => "Other",
         _ if property.value_type() == ValueType::Bool => FEATURES,
         _ => "Identity",

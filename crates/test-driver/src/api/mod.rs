@@ -33,6 +33,7 @@ macro_rules! exports {
 mod cuda;
 mod cudart;
 mod hip;
+mod level_zero;
 mod nvml;
 
 /// Success, or the API's error code.

@@ -19,7 +19,7 @@ use crate::{
 };
 
 const NAME: &str = if cfg!(windows) { "ze_loader.dll" } else { "libze_loader.so.1" };
-const INIT_GPU_ONLY: u32 = 1;
+pub(super) const INIT_GPU_ONLY: u32 = 1;
 const MAX_ITEMS: u32 = 1024;
 
 type Handle = *mut c_void;

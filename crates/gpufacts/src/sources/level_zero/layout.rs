@@ -12,7 +12,7 @@ macro_rules! structs {
         #[derive(Clone)]
         #[repr(C)]
         pub(super) struct $name {
-            stype: u32,
+            pub stype: u32,
             pub next: *mut c_void,
             $(pub $field: $type,)*
         }

@@ -3,6 +3,8 @@
 #[cfg(feature = "probe")]
 mod bindings;
 mod decode;
+#[cfg(all(test, feature = "probe", target_os = "linux"))]
+mod header_tests;
 #[cfg(feature = "probe")]
 mod layout;
 mod sysman;

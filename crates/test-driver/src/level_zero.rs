@@ -1,0 +1,33 @@
+//! The cards that the Level Zero stand-in lists.
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) const SONAME: &str = "libze_loader.so.1";
+
+/// A synthetic Intel card. Its position gives it its PCI bus and UUID.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ZeCard {
+    /// Its PCI id.
+    pub device_id: u32,
+    /// Whether it uses the host's memory.
+    pub integrated: bool,
+    /// How many tiles it has; 0 where it is whole. Each has 8 GiB and 4 × 14 × 8 EUs.
+    pub tiles: u32,
+    /// What Sysman lists for it.
+    pub modules: Vec<ZeModule>,
+}
+
+/// One of Sysman's memory modules.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct ZeModule {
+    /// The tile that it belongs to.
+    pub tile: Option<u32>,
+    /// Its bytes.
+    pub size: u64,
+    /// Its free bytes.
+    pub free: u64,
+    /// Its bus width in bits, or -1.
+    pub bus_width: i32,
+    /// Its peak bytes a second.
+    pub bandwidth: u64,
+}
