@@ -1,8 +1,8 @@
-//! The error for bad input. What a driver could not tell is an [`Unknown`](crate::Unknown).
+//! The error for bad input and failed actions. What a driver could not tell is an [`Unknown`](crate::Unknown).
 
 use std::fmt;
 
-/// Input that cannot be used, with a message that names the cause and what to do.
+/// Bad input or a failed action, with a message that names the cause and what to do.
 ///
 /// ```
 /// let error = "memory.fre".parse::<gpufacts::Property>().unwrap_err();
@@ -29,6 +29,16 @@ pub enum ErrorKind {
     BadCapture,
     /// A file or folder could not be read or written.
     Io,
+    /// The library of a compute API is missing, or is only a stub.
+    NotInstalled,
+    /// A mask or container hides the GPU from the API.
+    Hidden,
+    /// The API was started before a `fork`, and this is the child.
+    Forked,
+    /// The API, driver or architecture has no such thing, or we do not know it.
+    Unsupported,
+    /// A driver's call failed.
+    Driver,
 }
 
 impl Error {

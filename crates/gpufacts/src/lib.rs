@@ -15,6 +15,7 @@
 //! - [`enable_workers`] runs drivers in child processes, so that their crashes are not yours.
 //! - [`Capture`] saves a machine, or opens a saved one; every answer is the same on it.
 //! - [`Property`] lists all that can be known, and [`Filter`] tests it.
+//! - [`runtime`] sets the current device, and has guards and queues.
 
 // Without probing, the constructors of raw answers have no caller.
 #![cfg_attr(not(feature = "probe"), allow(dead_code))]
@@ -27,11 +28,15 @@ mod discovery;
 mod error;
 mod filter;
 mod gpu;
+#[cfg(all(test, feature = "probe", target_os = "linux"))]
+mod header_check;
 mod intel_info;
 mod lookup;
 mod machine;
 mod merge;
 mod property;
+#[cfg(feature = "probe")]
+pub mod runtime;
 mod sources;
 mod text;
 mod value;

@@ -1,6 +1,4 @@
 //! The library inside a program that has not enabled workers.
-//!
-//! The loader reads `LD_LIBRARY_PATH` only at start-up, so each test runs itself again as a child.
 
 use std::{env, fs, time::Duration};
 
@@ -8,20 +6,8 @@ use gpufacts::{Bytes, Discovery, Property, Reason, SourceState};
 
 use crate::support::*;
 
-/// Runs `body` in a child on the scenario's machine. In the parent, gives the machine and the
-/// child's process id.
-fn in_child(test: &str, scenario: Scenario, body: impl FnOnce()) -> Option<(Installed, u32)> {
-    const IS_CHILD: &str = "GPUFACTS_TEST_CHILD";
-    if env::var_os(IS_CHILD).is_some() {
-        body();
-        return None;
-    }
-    let machine = scenario.install();
-    let mut command = machine.program(&env::current_exe().unwrap());
-    command.env(IS_CHILD, "1").args(["--exact", &format!("in_process::{test}")]);
-    let run = Run::of(&mut command).exits(0);
-    assert_holds(&run.stdout, &["1 passed"]);
-    Some((machine, run.pid))
+fn has_mapped(library: Library) -> bool {
+    fs::read_to_string("/proc/self/maps").unwrap().contains(library.soname())
 }
 
 fn has_children() -> bool {
@@ -33,32 +19,33 @@ fn has_children() -> bool {
 
 #[test]
 fn runtimes_are_left_alone() {
-    let parent = in_child("runtimes_are_left_alone", h100(), || {
+    let parent = in_child(h100(), &[], || {
         let before: Vec<_> = env::vars_os().collect();
         let machine = gpufacts::discover();
+        assert!(has_mapped(Library::Nvml));
         let gpu = &machine.gpus()[0];
         assert_eq!(gpu.memory_total(), Ok(Bytes::new(81559 * MIB)));
         assert_eq!(gpu.cache_l2().unwrap_err().reason(), Reason::NeedsWorker);
         assert_eq!(env::vars_os().collect::<Vec<_>>(), before);
     });
-    let Some((machine, child)) = parent else { return };
+    let Some(machine) = parent else { return };
     assert_eq!(machine.loaded(), [Library::Nvml]);
-    assert_eq!(machine.callers("nvmlInit"), [child]);
+    assert_eq!(machine.callers("nvmlInit").len(), 1);
 }
 
 #[test]
 fn a_helper_keeps_every_driver_out_of_the_caller() {
-    let parent = in_child("a_helper_keeps_every_driver_out_of_the_caller", h100(), || {
+    let parent = in_child(h100(), &[], || {
         let machine = Discovery::new().helper(BINARY).run();
         assert_eq!(machine.gpus()[0].cache_l2(), Ok(Bytes::new(50 * MIB)));
+        assert!(!Library::ALL.into_iter().any(has_mapped));
     });
-    let Some((machine, child)) = parent else { return };
-    assert!(machine.called("cuInit") && machine.calls().iter().all(|call| call.pid != child));
+    assert!(parent.is_none_or(|machine| machine.called("cuInit")));
 }
 
 #[test]
 fn a_missing_helper_is_a_failure_of_its_sources() {
-    in_child("a_missing_helper_is_a_failure_of_its_sources", h100(), || {
+    in_child(h100(), &[], || {
         let machine = Discovery::new().helper("/no/such/helper").run();
         let why = machine.gpus()[0].cache_l2().unwrap_err();
         assert_eq!(why.reason(), Reason::Failed);
@@ -69,7 +56,7 @@ fn a_missing_helper_is_a_failure_of_its_sources() {
 #[test]
 fn stuck_probes_time_out_and_do_not_pile_up() {
     let scenario = h100().fault("nvmlInit", Fault::Hang);
-    let parent = in_child("stuck_probes_time_out_and_do_not_pile_up", scenario, || {
+    let parent = in_child(scenario, &[], || {
         let discovery = Discovery::new().timeout(Duration::from_secs(2));
         for _ in 0..4 {
             let machine = discovery.run();
@@ -79,14 +66,14 @@ fn stuck_probes_time_out_and_do_not_pile_up() {
             assert_holds(&why.to_string(), &["timed out"]);
         }
     });
-    let Some((machine, _)) = parent else { return };
+    let Some(machine) = parent else { return };
     assert_eq!(machine.callers("nvmlInit").len(), 1);
 }
 
 #[test]
 fn threads_can_discover_at_once() {
     let scenario = h100().fault("nvmlInit", Fault::Delay(200));
-    in_child("threads_can_discover_at_once", scenario, || {
+    in_child(scenario, &[], || {
         let ask = || Discovery::new().need([Property::MEMORY_TOTAL]).run().gpus()[0].memory_total();
         for thread in [(); 4].map(|()| std::thread::spawn(ask)) {
             assert_eq!(thread.join().unwrap(), Ok(Bytes::new(81559 * MIB)));
@@ -97,7 +84,7 @@ fn threads_can_discover_at_once() {
 #[test]
 fn workers_leave_no_zombie_however_they_end() {
     let scenario = h100().fault("cuInit", Fault::Hang).fault("nvmlInit", Fault::Segfault);
-    in_child("workers_leave_no_zombie_however_they_end", scenario, || {
+    in_child(scenario, &[], || {
         let machine = Discovery::new().helper(BINARY).timeout(Duration::from_secs(2)).run();
         let failed =
             machine.sources().iter().filter(|source| source.state() == SourceState::Failed);

@@ -120,9 +120,9 @@ fn the_map_has_dpctls_keys_and_units() {
 }
 
 /// Intel's driver playing a chip. Mode 1 writes files to the current folder and opens no socket.
-struct RealDriver(Installed, String);
+pub struct RealDriver(Installed, String);
 
-fn real_driver(settings: &str) -> RealDriver {
+pub fn real_driver(settings: &str) -> RealDriver {
     let machine = bare();
     for blank in ["libze_loader.so.1", "libze_intel_gpu.so.1"] {
         fs::remove_file(machine.libraries().join(blank)).unwrap();

@@ -2,6 +2,8 @@
 
 #![cfg(target_os = "linux")]
 
+#[path = "../common/native.rs"]
+mod native;
 mod support;
 
 mod amd;
@@ -22,3 +24,4 @@ mod platforms;
 mod real_files;
 mod redaction;
 mod replay;
+mod runtime;

@@ -9,10 +9,13 @@
 #![cfg(target_os = "linux")]
 
 mod agreement;
+mod control;
 mod cuda_runtime;
 mod fact;
 mod harmless;
 mod libcuda;
+#[path = "../common/native.rs"]
+mod native;
 mod nvidia_smi;
 mod one_record;
 mod replay;

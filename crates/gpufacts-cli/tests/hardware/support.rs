@@ -4,6 +4,7 @@ use std::{
     env, fs,
     path::PathBuf,
     process::{Command, Output},
+    thread,
 };
 
 use gpufacts::{Discovery, Gpu, Machine};
@@ -63,4 +64,20 @@ impl CudaProgram {
 #[track_caller]
 pub fn assert_none(mismatches: &[String]) {
     assert!(mismatches.is_empty(), "{} mismatches:\n{}", mismatches.len(), mismatches.join("\n"));
+}
+
+/// The command that runs the calling test in a child; `None` in that child.
+pub fn this_test() -> Option<Command> {
+    const IS_CHILD: &str = "GPUFACTS_TEST_CHILD";
+    let mut command = Command::new(env::current_exe().unwrap());
+    command.env(IS_CHILD, "1").args(["--ignored", "--exact", thread::current().name().unwrap()]);
+    env::var_os(IS_CHILD).is_none().then_some(command)
+}
+
+/// Runs `body` in a child, so that the CUDA that it starts stays out of the other tests.
+pub fn alone(body: impl FnOnce()) {
+    match this_test() {
+        Some(mut command) => assert!(stdout_of(&mut command).contains("1 passed")),
+        None => body(),
+    }
 }

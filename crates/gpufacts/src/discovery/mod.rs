@@ -2,7 +2,7 @@
 
 mod host;
 mod loader;
-mod os;
+pub(crate) mod os;
 mod plan;
 mod run;
 mod sysroot;
@@ -18,8 +18,8 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Capture, Error, ErrorKind, Machine, Origin, Property,
-    capture::{Outcome, Probe},
+    Capture, Error, ErrorKind, Machine, Origin, Property, View,
+    capture::{Host, Outcome, Probe},
     property::Needs,
     sources::SourceId,
 };
@@ -173,6 +173,14 @@ impl Discovery {
             asked.extend(sources);
         }
     }
+}
+
+/// The devices that a runtime lists in this process, where it is running already.
+pub(crate) fn views_in_process(source: SourceId) -> Vec<View> {
+    let needs = Needs(Some([Property::UUID].into()));
+    let sysroot = Sysroot::new(None);
+    let job = Job { source, driver: None, needs, wake: true, sysroot, in_worker: false };
+    job.collect().decode(&Host::default()).1.views
 }
 
 /// What to ask of one driver.

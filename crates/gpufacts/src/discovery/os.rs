@@ -3,9 +3,9 @@
 #![allow(unsafe_code)]
 
 #[cfg(unix)]
-pub(super) use unix::*;
+pub(crate) use unix::*;
 #[cfg(windows)]
-pub(super) use windows::*;
+pub(crate) use windows::*;
 
 #[cfg(unix)]
 mod unix {
@@ -58,6 +58,12 @@ mod unix {
         status.signal()
     }
 
+    /// Has `handler` called in every child that is forked from now on.
+    pub fn in_forked_children(handler: extern "C" fn()) {
+        // SAFETY: the handler is a safe function, and lives as long as this library.
+        unsafe { libc::pthread_atfork(None, None, Some(handler)) };
+    }
+
     /// The file of the loaded library that holds `address`.
     pub fn library_at(address: *const c_void) -> Option<String> {
         // SAFETY: `Dl_info` is plain pointers. `dladdr` does not read through `address`, and on
@@ -95,6 +101,8 @@ mod windows {
     pub fn signal(_: ExitStatus) -> Option<i32> {
         None
     }
+
+    pub fn in_forked_children(_: extern "C" fn()) {}
 
     pub fn library_at(_: *const c_void) -> Option<String> {
         None

@@ -59,15 +59,15 @@ macro_rules! sources {
     };
 }
 
-mod cuda;
+pub(crate) mod cuda;
 mod cudart;
 mod drm;
 mod dxgi;
 mod files;
-mod hip;
+pub(crate) mod hip;
 mod icd;
 mod kfd;
-mod level_zero;
+pub(crate) mod level_zero;
 mod metal;
 mod nvml;
 mod opencl;

@@ -9,12 +9,18 @@ const INVALID_VALUE: u32 = 1;
 const NOT_INITIALIZED: u32 = 3;
 const NO_DEVICE: u32 = 100;
 const INVALID_DEVICE: u32 = 101;
-const NOT_SUPPORTED: u32 = 801;
 
 #[derive(Clone, Copy)]
-struct Device {
+pub(super) struct Device {
     gpu: &'static Gpu,
     mig: Option<&'static Mig>,
+}
+
+impl Device {
+    pub fn memory(self) -> usize {
+        let whole = self.gpu.memory.saturating_sub(self.gpu.reserved);
+        self.mig.map_or(whole, |mig| mig.memory) as usize
+    }
 }
 
 /// By ordinal. `cuInit` fixes them.
@@ -47,7 +53,7 @@ fn devices() -> Status<&'static Vec<Device>> {
     DEVICES.get().filter(|devices| !devices.is_empty()).ok_or(NOT_INITIALIZED)
 }
 
-fn device(ordinal: i32, function: &str) -> Status<Device> {
+pub(super) fn device(ordinal: i32, function: &str) -> Status<Device> {
     let device = *devices()?.get(ordinal as usize).ok_or(INVALID_DEVICE)?;
     if device.mig.is_none() {
         failure(device.gpu, function)?;
@@ -86,8 +92,7 @@ exports! { function;
         uuid.set(uuid_bytes(mig.map_or(&gpu.uuid, |mig| &mig.uuid)))
     }
     fn cuDeviceTotalMem_v2(bytes: Out<usize>, handle: i32) {
-        let Device { gpu, mig } = device(handle, function)?;
-        bytes.set(mig.map_or(gpu.memory.saturating_sub(gpu.reserved), |mig| mig.memory) as usize)
+        bytes.set(device(handle, function)?.memory())
     }
     fn cuDeviceGetAttribute(value: Out<i32>, number: i32, handle: i32) {
         let Device { gpu, mig } = device(handle, function)?;
@@ -99,11 +104,4 @@ exports! { function;
             _ => *gpu.attributes.get(&number).ok_or(INVALID_VALUE)?,
         })
     }
-
-    // These would make or need a context. They exist so that the log shows an attempt.
-    fn cuCtxCreate_v2() { Err(NOT_SUPPORTED) }
-    fn cuCtxCreate_v3() { Err(NOT_SUPPORTED) }
-    fn cuCtxCreate_v4() { Err(NOT_SUPPORTED) }
-    fn cuDevicePrimaryCtxRetain() { Err(NOT_SUPPORTED) }
-    fn cuMemGetInfo_v2() { Err(NOT_SUPPORTED) }
 }

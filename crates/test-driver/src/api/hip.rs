@@ -5,7 +5,7 @@ use crate::HipDevice;
 
 const INVALID_DEVICE: u32 = 101;
 
-fn device(ordinal: usize) -> Status<&'static HipDevice> {
+pub(super) fn device(ordinal: usize) -> Status<&'static HipDevice> {
     SCENARIO.hip.get(ordinal).ok_or(INVALID_DEVICE)
 }
 

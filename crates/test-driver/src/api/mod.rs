@@ -30,6 +30,7 @@ macro_rules! exports {
     )*};
 }
 
+mod control;
 mod cuda;
 mod cudart;
 mod hip;

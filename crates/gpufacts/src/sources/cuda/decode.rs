@@ -15,6 +15,7 @@ const NO_DEVICE: i64 = 100;
 
 pub(crate) fn explain(code: i64) -> Unknown {
     let (reason, meaning) = match code {
+        2 => (Reason::Failed, "the GPU is out of memory"),
         34 => (Reason::NotInstalled, "the library is the toolkit's stub, not a driver"),
         35 => (Reason::Failed, "the driver is too old"),
         46 => (Reason::Failed, "the devices are busy or unavailable"),

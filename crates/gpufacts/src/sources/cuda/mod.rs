@@ -9,6 +9,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "probe")]
+pub(crate) use self::decode::explain;
 use super::{Info, Report, Source, Tier};
 #[cfg(feature = "probe")]
 use crate::discovery::{Job, Loader, NotInstalled};

@@ -8,7 +8,7 @@ use super::{Device, Hip};
 use crate::discovery::{Loader, NotInstalled, c_text, functions, out};
 
 /// ROCm's packages do not always put their folder on the loader's path.
-const NAMES: &[&str] = if cfg!(windows) {
+pub(crate) const NAMES: &[&str] = if cfg!(windows) {
     &["amdhip64_7.dll", "amdhip64_6.dll"]
 } else {
     &[

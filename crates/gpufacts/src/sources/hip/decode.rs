@@ -11,7 +11,7 @@ use crate::{
     sources::Report,
 };
 
-fn explain(code: i64) -> Unknown {
+pub(crate) fn explain(code: i64) -> Unknown {
     let (reason, meaning) = match code {
         35 => (Reason::Failed, "the driver is too old"),
         100 => (Reason::Hidden, "it sees no device"),

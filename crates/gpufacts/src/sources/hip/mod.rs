@@ -1,13 +1,15 @@
 //! AMD's HIP runtime, from ROCm 6 on. Asking it initialises the runtime, but allocates nothing.
 
 #[cfg(feature = "probe")]
-mod bindings;
+pub(crate) mod bindings;
 mod decode;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "probe")]
+pub(crate) use self::decode::explain;
 use super::{Info, Report, Source, Tier};
 #[cfg(feature = "probe")]
 use crate::discovery::{Job, Loader, NotInstalled};

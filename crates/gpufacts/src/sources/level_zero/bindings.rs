@@ -18,8 +18,8 @@ use crate::{
     value::Uuid,
 };
 
-const NAME: &str = if cfg!(windows) { "ze_loader.dll" } else { "libze_loader.so.1" };
-pub(super) const INIT_GPU_ONLY: u32 = 1;
+pub(crate) const NAME: &str = if cfg!(windows) { "ze_loader.dll" } else { "libze_loader.so.1" };
+pub(crate) const INIT_GPU_ONLY: u32 = 1;
 const MAX_ITEMS: u32 = 1024;
 
 type Handle = *mut c_void;
@@ -66,7 +66,7 @@ pub(super) fn ask(loader: &mut Loader, with_sysman: bool) -> Result<LevelZero, N
 }
 
 /// Calls once for the count, and once more with room for that many.
-fn counted<F: Copy, T: Clone>(
+pub(crate) fn counted<F: Copy, T: Clone>(
     function: Option<F>,
     blank: T,
     call: impl Fn(F, *mut u32, *mut T) -> i32,
@@ -120,8 +120,7 @@ fn listed(api: &Api, handle: Handle) -> Device {
 
 fn device(api: &Api, handle: Handle) -> Device {
     let mut eus = EuCount::default();
-    let mut blank = DeviceProperties::default();
-    blank.next = (&raw mut eus).cast();
+    let blank = DeviceProperties { next: (&raw mut eus).cast(), ..Default::default() };
     let properties = query(api.zeDeviceGetProperties, handle, blank).map(|raw| Properties {
         name: c_text(&raw.name),
         uuid: Uuid::from_bytes(raw.uuid).to_string(),
@@ -159,8 +158,7 @@ fn device(api: &Api, handle: Handle) -> Device {
 
 fn card(api: &Api, handle: Handle) -> Card {
     let mut extension = SysmanExtProperties::default();
-    let mut blank = SysmanProperties::default();
-    blank.next = (&raw mut extension).cast();
+    let blank = SysmanProperties { next: (&raw mut extension).cast(), ..Default::default() };
     let properties = query(api.zesDeviceGetProperties, handle, blank);
     // Drivers fill in one or both.
     let uuid = |core| if extension.uuid == [0; 16] { core } else { extension.uuid };

@@ -1,6 +1,6 @@
 //! Our structs and constants against Level Zero's own headers.
 
-use std::{env, fs, mem::offset_of, path::Path, process::Command};
+use std::mem::offset_of;
 
 use super::{bindings, decode, layout::*};
 
@@ -52,8 +52,20 @@ fn layouts_and_constants_are_the_headers() {
             free = "free", size = "size"
         }
         ModuleBandwidth = "zes_mem_bandwidth_t" { max = "maxBandwidth" }
+        ContextDescription = "ze_context_desc_t", "ZE_STRUCTURE_TYPE_CONTEXT_DESC" {}
+        QueueGroupProperties = "ze_command_queue_group_properties_t",
+        "ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES" { flags = "flags" }
+        QueueDescription = "ze_command_queue_desc_t", "ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC" {
+            group = "ordinal"
+        }
+        AllocationProperties = "ze_memory_allocation_properties_t",
+        "ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES" { memory_type = "type" }
     };
     let constants = [
+        ("ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE", QUEUE_GROUP_COMPUTE.into()),
+        ("ZE_MEMORY_TYPE_HOST", MEMORY_TYPE_HOST.into()),
+        ("ZE_MEMORY_TYPE_DEVICE", MEMORY_TYPE_DEVICE.into()),
+        ("ZE_MEMORY_TYPE_SHARED", MEMORY_TYPE_SHARED.into()),
         ("ZE_INIT_FLAG_GPU_ONLY", bindings::INIT_GPU_ONLY.into()),
         ("ZE_DEVICE_TYPE_GPU", decode::TYPE_GPU.into()),
         ("ZE_DEVICE_PROPERTY_FLAG_INTEGRATED", decode::FLAG_INTEGRATED.into()),
@@ -67,15 +79,5 @@ fn layouts_and_constants_are_the_headers() {
         ("ZE_RESULT_ERROR_UNSUPPORTED_FEATURE", decode::UNSUPPORTED_FEATURE),
     ];
     facts.extend(constants.map(|(name, value)| (name.to_owned(), value as usize)));
-
-    let checks =
-        facts.iter().map(|(theirs, ours)| format!("_Static_assert({theirs} == {ours}, \"\");\n"));
-    let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("check.c");
-    fs::write(&file, "#include <zes_api.h>\n".to_owned() + &checks.collect::<String>()).unwrap();
-    let lab = env::var_os("GPUFACTS_LAB").expect("GPUFACTS_LAB is not set");
-    let headers = Path::new(&lab).join("zehdr/usr/include/level_zero");
-    let gcc = Command::new("gcc").args(["-fsyntax-only", "-I"]).arg(headers).arg(file).output();
-    let gcc = gcc.unwrap();
-    assert!(gcc.status.success(), "{}", String::from_utf8_lossy(&gcc.stderr));
+    crate::header_check::assert_facts("zehdr/usr/include/level_zero/zes_api.h", facts);
 }

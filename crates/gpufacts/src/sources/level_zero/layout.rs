@@ -11,7 +11,7 @@ macro_rules! structs {
     ($($name:ident = $stype:literal { $($field:ident: $type:ty = $zero:expr,)* })*) => {$(
         #[derive(Clone)]
         #[repr(C)]
-        pub(super) struct $name {
+        pub(crate) struct $name {
             pub stype: u32,
             pub next: *mut c_void,
             $(pub $field: $type,)*
@@ -94,7 +94,32 @@ structs! {
         free: u64 = 0,
         size: u64 = 0,
     }
+    ContextDescription = 0xd {
+        flags: u32 = 0,
+    }
+    QueueGroupProperties = 0x6 {
+        flags: u32 = 0,
+        max_fill_pattern_size: usize = 0,
+        queues: u32 = 0,
+    }
+    QueueDescription = 0xe {
+        group: u32 = 0,
+        index: u32 = 0,
+        flags: u32 = 0,
+        mode: u32 = 0,
+        priority: u32 = 0,
+    }
+    AllocationProperties = 0x17 {
+        memory_type: u32 = 0,
+        id: u64 = 0,
+        page_size: u64 = 0,
+    }
 }
+
+pub(crate) const QUEUE_GROUP_COMPUTE: u32 = 1;
+pub(crate) const MEMORY_TYPE_HOST: u32 = 1;
+pub(crate) const MEMORY_TYPE_DEVICE: u32 = 2;
+pub(crate) const MEMORY_TYPE_SHARED: u32 = 3;
 
 #[derive(Default)]
 #[repr(C)]

@@ -1,16 +1,18 @@
 //! Level Zero and its management half, Sysman. Asking runs `zeInit`, but creates no context.
 
 #[cfg(feature = "probe")]
-mod bindings;
+pub(crate) mod bindings;
 mod decode;
 #[cfg(all(test, feature = "probe", target_os = "linux"))]
 mod header_tests;
 #[cfg(feature = "probe")]
-mod layout;
+pub(crate) mod layout;
 mod sysman;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "probe")]
+pub(crate) use self::decode::{UNINITIALIZED, explain};
 use super::{Info, Report, Source, Tier};
 #[cfg(feature = "probe")]
 use crate::discovery::{Job, Loader, NotInstalled};
