@@ -104,7 +104,12 @@ impl Arch {
         Some(Self { is_apu: arch.is_apu.or(Some(device_id == MI300A)), ..arch })
     }
 
-    fn of(gfx: u32) -> Option<Self> {
+    pub fn all() -> impl Iterator<Item = Self> {
+        let targets = FAMILIES.iter().flat_map(|(_, cards, apus)| cards.iter().chain(*apus));
+        targets.filter_map(|gfx| Self::of(*gfx))
+    }
+
+    pub fn of(gfx: u32) -> Option<Self> {
         let (family, _, apus) =
             FAMILIES.iter().find(|(_, cards, apus)| cards.contains(&gfx) || apus.contains(&gfx))?;
         Some(Self { gfx, family, is_apu: (gfx != 0x942).then_some(apus.contains(&gfx)) })
@@ -146,9 +151,13 @@ impl Arch {
         }
     }
 
+    pub fn lds_kib(self) -> u32 {
+        if self.gfx == 0x950 { 160 } else { 64 }
+    }
+
     fn claim(self, claims: &mut Claims) {
         let lanes = self.simds_per_cu() * self.wave_size();
-        let lds = Bytes::kib(if self.gfx == 0x950 { 160 } else { 64 });
+        let lds = Bytes::kib(self.lds_kib().into());
         let lds_per_block = if self.gfx < 0x700 { Bytes::kib(32) } else { lds };
         claims.look_up(key::ARCH_FAMILY, self.family.to_owned());
         if let Some(is_apu) = self.is_apu {
@@ -182,7 +191,7 @@ impl Arch {
     }
 }
 
-fn number(target: &str) -> Option<u32> {
+pub(crate) fn number(target: &str) -> Option<u32> {
     let digits = target.split(':').next()?.strip_prefix("gfx")?;
     u32::from_str_radix(digits, 16).ok().filter(|gfx| (0x600..=0x9fff).contains(gfx))
 }

@@ -101,6 +101,11 @@ const CHIPS: &[(&str, Arch, &[u16])] = &[
     ("wcl", XE3_LPG, &[0xfd80, 0xfd81]),
 ];
 
+/// Each target, and its family.
+pub fn targets() -> impl Iterator<Item = (&'static str, &'static str)> {
+    CHIPS.iter().map(|(target, arch, _)| (*target, arch.family))
+}
+
 /// Claims all that the table knows of a chip. One that it lacks gets no neighbour's facts.
 pub fn claim_by_pci_id(claims: &mut Claims, device_id: u16) {
     claims.report(key::INTEL_DEVICE_ID, Ok(device_id.into()));
