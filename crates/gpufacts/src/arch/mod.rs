@@ -2,6 +2,7 @@
 
 pub(crate) mod amd;
 pub(crate) mod intel;
+pub(crate) mod memory;
 pub(crate) mod nvidia;
 pub(crate) mod pci_ids;
 

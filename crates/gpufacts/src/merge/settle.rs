@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::join::{self, Group};
 use crate::{
     Basis, Gpu, Property, Reason, SourceState, SourceStatus, Status, Unknown, Vendor, View,
-    capture::Host, claim::Claims, machine::Shared, property::key,
+    arch::memory, capture::Host, claim::Claims, machine::Shared, property::key,
 };
 
 pub(super) struct Context<'a> {
@@ -38,6 +38,7 @@ impl Context<'_> {
         if !parts.is_empty() {
             claims.derive(key::PARTITION_COUNT, Ok(parts.len() as u32));
         }
+        memory::claim_tier(claims);
         self.apply_verdict(claims);
         gpu.partitions =
             (0..).zip(parts).map(|(at, part)| self.partition(&gpu, &id, at, part)).collect();

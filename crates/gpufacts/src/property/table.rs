@@ -114,6 +114,9 @@ properties! {
     /// The pool of host RAM that the GPU may map, such as AMD's GTT. It counts towards
     /// `memory.total` only where memory is unified.
     "memory.shared" MEMORY_SHARED memory_shared: Bytes, fixed, Own;
+    /// The memory's technology: `hbm` or `gddr` where that is certain, else `dram` where it is
+    /// unified and `device` where it is not.
+    "memory.tier" MEMORY_TIER memory_tier: MemoryTier, fixed, Chip;
     /// The width of the memory bus in bits.
     "memory.bus_width" MEMORY_BUS_WIDTH memory_bus_width: u32, fixed, Own;
     /// The peak bandwidth in theory, reads and writes together.

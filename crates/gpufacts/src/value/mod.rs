@@ -17,7 +17,7 @@ pub use units::{Bytes, BytesPerSecond, Celsius, Hertz, Percent, Watts};
 pub(crate) use uuid::Uuid;
 pub use version::Version;
 pub(crate) use words::words;
-pub use words::{ComputeMode, ConfidentialCompute, Kind, Status, Vendor};
+pub use words::{ComputeMode, ConfidentialCompute, Kind, MemoryTier, Status, Vendor};
 
 /// The value of any property, for code that handles properties by name.
 ///
@@ -231,6 +231,7 @@ typed_as_text! {
     CpuList => ValueType::CpuList,
     Vendor => ValueType::Word(Vendor::WORDS),
     Kind => ValueType::Word(Kind::WORDS),
+    MemoryTier => ValueType::Word(MemoryTier::WORDS),
     Status => ValueType::Word(Status::WORDS),
     ComputeMode => ValueType::Word(ComputeMode::WORDS),
     ConfidentialCompute => ValueType::Word(ConfidentialCompute::WORDS),

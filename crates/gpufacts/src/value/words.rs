@@ -167,3 +167,40 @@ words! {
         Devtools = "devtools",
     }
 }
+
+words! {
+    /// A kind of memory. That of a GPU is `dram`, `hbm`, `gddr` or `device`.
+    ///
+    /// ```
+    /// use gpufacts::{Capture, capacity::MemoryTier};
+    /// assert_eq!(Capture::sample("h100")?.machine().gpus()[0].memory_tier()?, MemoryTier::Hbm);
+    /// assert!(!MemoryTier::Registers.is_host_allocatable());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    MemoryTier {
+        /// The host's ordinary RAM.
+        Dram = "dram",
+        /// High-bandwidth memory, stacked beside the chip.
+        Hbm = "hbm",
+        /// Graphics DDR of any generation.
+        Gddr = "gddr",
+        /// Host RAM that is page-locked for a device's transfers.
+        PinnedHost = "pinned-host",
+        /// A device's own memory, of another technology or one that is not known.
+        Device = "device",
+        /// Memory that keeps its contents without power.
+        Persistent = "persistent",
+        /// A compute unit's register file.
+        Registers = "registers",
+        /// A compute unit's shared memory, also called LDS or SLM.
+        SharedMemory = "shared-memory",
+    }
+}
+
+impl MemoryTier {
+    /// Whether a host program can allocate it. Registers and shared memory are only budgets, which
+    /// a kernel's launch spends.
+    pub const fn is_host_allocatable(self) -> bool {
+        !matches!(self, Self::Registers | Self::SharedMemory)
+    }
+}

@@ -48,6 +48,7 @@ const OFFERS: &[Property] = &[
     Property::COMPUTE_UNITS,
     Property::COMPUTE_MODE,
     Property::CACHE_L2,
+    Property::MEMORY_TIER,
     Property::MEMORY_TOTAL,
     Property::MEMORY_ALLOCATABLE,
     Property::MEMORY_BUS_WIDTH,

@@ -60,6 +60,7 @@ impl Source for Dxgi {
         offers: &[&[
             Property::NAME,
             Property::KIND,
+            Property::MEMORY_TIER,
             Property::MEMORY_TOTAL,
             Property::MEMORY_FREE,
             Property::MEMORY_DEDICATED,

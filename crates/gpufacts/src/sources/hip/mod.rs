@@ -45,6 +45,7 @@ const OFFERS: &[Property] = &[
     Property::HIP_ORDINAL,
     Property::COMPUTE_UNITS,
     Property::CACHE_L2,
+    Property::MEMORY_TIER,
     Property::MEMORY_TOTAL,
     Property::MEMORY_ALLOCATABLE,
     Property::MEMORY_BUS_WIDTH,

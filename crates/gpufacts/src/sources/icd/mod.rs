@@ -22,6 +22,7 @@ pub(super) const OFFERS: &[Property] = &[
     Property::COMPUTE_UNITS,
     Property::COMPUTE_THREADS_PER_BLOCK,
     Property::SHARED_MEMORY_PER_BLOCK,
+    Property::MEMORY_TIER,
     Property::MEMORY_TOTAL,
     Property::MEMORY_ALLOCATABLE,
     Property::MEMORY_UNIFIED,

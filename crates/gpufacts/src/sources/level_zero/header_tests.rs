@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use super::{bindings, decode, layout::*};
+use super::{bindings, decode, layout::*, sysman};
 
 macro_rules! layouts {
     ($($ours:ident = $theirs:literal $(, $stype:literal)? { $($field:ident = $name:literal),* })*) => {{
@@ -46,6 +46,7 @@ fn layouts_and_constants_are_the_headers() {
         SysmanExtProperties = "zes_device_ext_properties_t",
         "ZES_STRUCTURE_TYPE_DEVICE_EXT_PROPERTIES" { uuid = "uuid" }
         ModuleProperties = "zes_mem_properties_t", "ZES_STRUCTURE_TYPE_MEM_PROPERTIES" {
+            memory_type = "type",
             on_sub_device = "onSubdevice", sub_device_id = "subdeviceId", bus_width = "busWidth"
         }
         ModuleState = "zes_mem_state_t", "ZES_STRUCTURE_TYPE_MEM_STATE" {
@@ -66,6 +67,9 @@ fn layouts_and_constants_are_the_headers() {
         ("ZE_MEMORY_TYPE_HOST", MEMORY_TYPE_HOST.into()),
         ("ZE_MEMORY_TYPE_DEVICE", MEMORY_TYPE_DEVICE.into()),
         ("ZE_MEMORY_TYPE_SHARED", MEMORY_TYPE_SHARED.into()),
+        ("ZES_MEM_TYPE_HBM", sysman::TYPE_HBM.into()),
+        ("ZES_MEM_TYPE_GDDR4", sysman::TYPE_GDDR4.into()),
+        ("ZES_MEM_TYPE_GDDR7", sysman::TYPE_GDDR7.into()),
         ("ZE_INIT_FLAG_GPU_ONLY", bindings::INIT_GPU_ONLY.into()),
         ("ZE_DEVICE_TYPE_GPU", decode::TYPE_GPU.into()),
         ("ZE_DEVICE_PROPERTY_FLAG_INTEGRATED", decode::FLAG_INTEGRATED.into()),

@@ -81,7 +81,8 @@ structs! {
         flags: u32 = 0,
     }
     ModuleProperties = 0xb {
-        memory_type: u32 = 0,
+        // Zero would be HBM, where a driver leaves it alone.
+        memory_type: u32 = u32::MAX,
         on_sub_device: u8 = 0,
         sub_device_id: u32 = 0,
         location: u32 = 0,

@@ -9,7 +9,12 @@ use crate::{
     capture::{Answer, plausible, within},
     claim::Claims,
     property::key,
+    value::MemoryTier,
 };
+
+pub(super) const TYPE_HBM: u32 = 0;
+pub(super) const TYPE_GDDR4: u32 = 14;
+pub(super) const TYPE_GDDR7: u32 = 19;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -23,6 +28,7 @@ pub(super) struct Card {
 #[serde(default)]
 pub(super) struct Module {
     pub tile: Option<u32>,
+    pub memory_type: Answer<u32>,
     pub bus_width: Answer<i32>,
     pub free: Answer<u64>,
     pub size: Answer<u64>,
@@ -30,6 +36,7 @@ pub(super) struct Module {
 }
 
 pub(super) const OFFERS: &[Property] = &[
+    Property::MEMORY_TIER,
     Property::MEMORY_TOTAL,
     Property::MEMORY_FREE,
     Property::MEMORY_USED,
@@ -69,6 +76,7 @@ pub(super) fn claim(claims: &mut Claims, card: &Result<&Card, Unknown>, tile: Op
     });
     let bandwidth = total(|module| module.max_bandwidth.within(1 << 26..=1 << 50, explain))
         .map(BytesPerSecond::new);
+    let tier = modules.as_ref().ok().and_then(|modules| tier(modules));
     let narrowest = modules.and_then(|modules| {
         modules.iter().try_fold(u32::MAX, |least, module| {
             let width = *module.bus_width.get(explain)?;
@@ -85,5 +93,16 @@ pub(super) fn claim(claims: &mut Claims, card: &Result<&Card, Unknown>, tile: Op
         claims.derive(key::MEMORY_USED, used.map(Bytes::new));
         claims.report(key::MEMORY_TOTAL, size.map(Bytes::new));
         claims.report(key::MEMORY_FREE, free.map(Bytes::new));
+        tier.into_iter().for_each(|tier| claims.report(key::MEMORY_TIER, Ok(tier)));
     }
+}
+
+/// HBM or GDDR, where every module says so.
+fn tier(modules: &[&Module]) -> Option<MemoryTier> {
+    let mut tiers = modules.iter().map(|module| match *module.memory_type.ok()? {
+        TYPE_HBM => Some(MemoryTier::Hbm),
+        TYPE_GDDR4..=TYPE_GDDR7 => Some(MemoryTier::Gddr),
+        _ => None,
+    });
+    tiers.next()?.filter(|first| tiers.all(|other| other == Some(*first)))
 }

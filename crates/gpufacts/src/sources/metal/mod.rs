@@ -41,7 +41,13 @@ impl Source for Metal {
         tier: Tier::Passive,
         vendor: None,
         systems: &["macos"],
-        offers: &[&[Property::NAME, Property::KIND, Property::MEMORY_TOTAL, Property::MEMORY_FREE]],
+        offers: &[&[
+            Property::NAME,
+            Property::KIND,
+            Property::MEMORY_TOTAL,
+            Property::MEMORY_FREE,
+            Property::MEMORY_TIER,
+        ]],
     };
 
     #[cfg(feature = "probe")]

@@ -131,6 +131,7 @@ const OFFERS: &[Property] = &[
     Property::PCI_LINK_MAX_WIDTH,
     Property::COMPUTE_UNITS,
     Property::COMPUTE_MODE,
+    Property::MEMORY_TIER,
     Property::MEMORY_TOTAL,
     Property::MEMORY_RESERVED,
     Property::MEMORY_ALLOCATABLE,
