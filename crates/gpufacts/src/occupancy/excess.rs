@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Kernel, Model, Resource, budget::KNOBS};
+use super::{Fit, Kernel, Model, Resource, budget::KNOBS, model::Rules};
 
 /// The first resource of which one block needs more than it can have.
 ///
@@ -76,15 +76,24 @@ impl Resource {
 
 impl Model {
     #[inline(never)]
-    pub(super) fn excess(&self, kernel: &Kernel, block: u32, width: u32) -> Option<Excess> {
-        let fit = self.fit(kernel, block, width);
+    pub(super) fn excess(
+        &self,
+        kernel: &Kernel,
+        fit: &Fit,
+        block: u32,
+        width: u32,
+    ) -> Option<Excess> {
         if fit.room[Resource::Warps as usize] == 0 {
             let limit = self.largest_block(kernel).min(fit.max_warps * width);
             let needed = block.into();
             return Some(Excess { resource: Resource::Warps, needed, limit, at_block: None });
         }
         let knob = KNOBS.iter().find(|knob| fit.room[knob.resource as usize] == 0)?;
-        let limit = self.most(knob, kernel, block, width, 1).unwrap_or(0);
+        let limit = match (&self.rules, knob.resource) {
+            (Rules::Nvidia(sm), Resource::Registers) => sm.most_registers(fit.warps_per_block),
+            (Rules::Nvidia(_), _) => (knob.max)(self),
+            _ => self.most(knob, kernel, block, width, 1).unwrap_or(0),
+        };
         let at_block = (limit < (knob.max)(self)).then_some(block);
         Some(Excess { resource: knob.resource, needed: (knob.get)(kernel), limit, at_block })
     }

@@ -185,7 +185,7 @@ impl Model {
         let block = kernel.block.unwrap_or_else(|| self.fullest_block(kernel, width));
         let fit = self.fit(kernel, block, width);
         let blocks = fit.blocks();
-        let excess = if blocks == 0 { self.excess(kernel, block, width) } else { None };
+        let excess = if blocks == 0 { self.excess(kernel, &fit, block, width) } else { None };
         Ok(Occupancy { fit, blocks, block, excess, units: self.units })
     }
 

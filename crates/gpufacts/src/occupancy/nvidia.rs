@@ -113,6 +113,12 @@ impl Sm {
         }
     }
 
+    /// The most registers a thread with which one block fits.
+    pub fn most_registers(&self, warps: u32) -> u32 {
+        let in_file = room(self.registers, warps.div_ceil(self.schedulers));
+        (in_file.min(room(self.registers_per_block, warps.div_ceil(4))) & !7).min(MAX_REGISTERS)
+    }
+
     /// A carveout grows to the next size that the SM has, and until one block fits.
     #[inline]
     fn by_shared(&self, kernel: &Kernel) -> u32 {
