@@ -84,12 +84,9 @@ impl Walk<'_> {
             let payload = header.payload(rest)?;
             if header.kind() == GROUP {
                 let table = rest.part(0, start, "a group's header")?.skip(IMAGE_HEADER);
-                let count = number(&table.head(4)?, 0, 4).min(MAX_IMAGES as u64 + 1);
-                for at in (0..count).map(|index| 8 + index * IMAGE_HEADER) {
-                    self.count()?;
-                    let member = table.part(at, IMAGE_HEADER, "a group's header")?;
-                    entries.push((Header(member.read()?), Err(groups.len())));
-                }
+                let members = self.members(table)?;
+                let count = members.len() as u64;
+                entries.extend(members.into_iter().map(|member| (member, Err(groups.len()))));
                 let may_be_empty = payload.size() <= Some(count * cubin::MAX_EMPTY);
                 groups.push(if self.needs_payloads || may_be_empty {
                     payload.bytes()?
@@ -116,5 +113,28 @@ impl Walk<'_> {
         }
         self.module(&images)?;
         Ok(start + size)
+    }
+
+    /// A group's table is a count, its own size, and the headers of the members.
+    fn members<'a>(&mut self, table: Span<'a>) -> Result<Vec<Header<'a>>, Error> {
+        let start = table.head(8)?;
+        let mut rest = table.part(0, number(&start, 4, 4), "a group's table")?.skip(8);
+        let mut members = Vec::new();
+        while rest.len > 0 && members.len() <= MAX_IMAGES {
+            self.count()?;
+            let header = Header(rest.part(0, IMAGE_HEADER, "a group's table")?.read()?);
+            // It does not state its size, and ends with its file name or its options, if any.
+            let end_of = |place: &[u8]| number(place, 0, 4) + number(place, 4, 4) + 1;
+            let mut size = end_of(&header.0[32..]).max(IMAGE_HEADER);
+            if let options @ 1.. = header.field(20, 4) {
+                size = size.max(end_of(&rest.skip(options).head(8)?));
+            }
+            rest = rest.skip(size.next_multiple_of(8));
+            members.push(header);
+        }
+        if members.len() as u64 != number(&start, 0, 4) {
+            return Err(damaged("a group of images does not list as many as it counts"));
+        }
+        Ok(members)
     }
 }

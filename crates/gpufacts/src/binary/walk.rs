@@ -118,6 +118,9 @@ impl Walk<'_> {
             use FileKind::{Coff, CoffBig, Pe32, Pe64};
             match FileKind::parse(&file.cache()) {
                 Ok(kind @ (Pe32 | Pe64 | Coff | CoffBig)) => self.coff(file, kind)?,
+                Err(why) if head.starts_with(b"MZ") && head.contains(&0) => {
+                    return Err(damaged(why));
+                }
                 _ => return Ok(false),
             }
         }
