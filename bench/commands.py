@@ -38,6 +38,7 @@ ROWS = {
         ("nvidia-smi --query-gpu=name,memory.free,compute_cap --format=csv",),
         1,
     ),
+    "targets": Row("targets", ("__nvcc_device_query",), 8),
     "info": Row(
         "info",
         ("floor nvml", "floor cuda", "vulkaninfo --summary", "clinfo -l"),

@@ -11,6 +11,7 @@ pub type Outcome = Result<Exit, Failure>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
     Answered = 0,
+    No = 1,
     BadInput = 2,
     CouldNotTell = 3,
 }

@@ -57,7 +57,8 @@ impl Options {
         self.subject(Discovery::new().all_sources(true))
     }
 
-    fn subject(&self, discovery: Discovery) -> Result<Subject, Failure> {
+    /// Points a discovery at the machine that the options name.
+    pub fn subject(&self, discovery: Discovery) -> Result<Subject, Failure> {
         let mut discovery = match (&self.from, &self.root) {
             (Some(_), Some(_)) => {
                 let message = "--from and --root each name a machine; give only one";

@@ -50,6 +50,12 @@ fn time(name: &str, peer: Option<f64>, mut call: impl FnMut()) -> f64 {
     median
 }
 
+#[inline(always)]
+fn enter(guard: &DeviceGuard) {
+    let _entered = black_box(guard).enter().unwrap();
+    black_box(());
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let device = Api::Cuda.device(0)?;
     let (guard, empty) = (DeviceGuard::new(device), DeviceGuard::new(None));
@@ -62,7 +68,6 @@ fn main() -> Result<(), Box<dyn Error>> {
             *runtime.get::<extern "C" fn(i32) -> i32>(b"cudaSetDevice")?,
         )
     };
-    let enter = |guard: &DeviceGuard| black_box(guard).run(|| black_box(())).unwrap();
 
     println!("| Entering and leaving | ns | Times faster | Allocations |\n|---|--:|--:|--:|");
     let peer = Some(time("`cudaGetDevice` and two `cudaSetDevice`", None, || {

@@ -21,6 +21,8 @@
 #![cfg_attr(not(feature = "probe"), allow(dead_code))]
 
 mod arch;
+pub mod binary;
+pub mod capacity;
 mod capture;
 mod claim;
 #[cfg(feature = "probe")]
@@ -34,10 +36,12 @@ mod intel_info;
 mod lookup;
 mod machine;
 mod merge;
+pub mod occupancy;
 mod property;
 #[cfg(feature = "probe")]
 pub mod runtime;
 mod sources;
+pub mod targets;
 mod text;
 mod value;
 mod view;
@@ -53,6 +57,7 @@ pub use machine::{Machine, SourceState, SourceStatus};
 pub use property::Property;
 pub use value::{
     Bytes, BytesPerSecond, Celsius, ComputeMode, ConfidentialCompute, CpuList, Hertz, Kind,
-    PciAddress, PciId, Percent, Process, Status, Value, ValueType, Vendor, Version, Watts,
+    MemoryTier, PciAddress, PciId, Percent, Process, Status, Value, ValueType, Vendor, Version,
+    Watts,
 };
 pub use view::View;

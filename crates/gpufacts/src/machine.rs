@@ -4,6 +4,7 @@ use std::{fmt, sync::Arc};
 
 use crate::{
     Claim, Gpu, Origin, Property, Reason, Status, Unknown, Value, View,
+    capture::Host,
     claim::Claims,
     property::{Needs, key},
     value::words,
@@ -31,6 +32,7 @@ pub(crate) struct Shared {
     pub claims: Claims,
     pub sources: Vec<SourceStatus>,
     pub needs: Needs,
+    pub host: Host,
 }
 
 words! {

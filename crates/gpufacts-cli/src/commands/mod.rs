@@ -19,10 +19,13 @@ macro_rules! commands {
 
 // Declared outside the macro, where rustfmt finds them.
 mod capture;
+mod compat;
 mod info;
 pub mod list;
+mod occupancy;
 mod props;
 mod query;
+mod targets;
 
 // In the order of `--help`.
 commands! {
@@ -31,4 +34,7 @@ commands! {
     Query => query,
     Props => props,
     Capture => capture,
+    Occupancy => occupancy,
+    Targets => targets,
+    Compat => compat,
 }

@@ -37,7 +37,7 @@ pub fn remarks(machine: &Machine) -> String {
             lines.push(format!("Not counted: {}, a {kind} device (see --all).", safe(name)));
         }
     } else {
-        lines.extend(failed(machine).map(|source| format!("warning: {}", describe(source))));
+        lines = warnings(machine);
     }
     lines.extend(machine.unattached().iter().map(|view| {
         let number = view.ordinal().map(|number| format!(" (its number {number})"));
@@ -48,6 +48,11 @@ pub fn remarks(machine: &Machine) -> String {
         )
     }));
     lines.join("\n")
+}
+
+/// Names each failed source.
+pub fn warnings(machine: &Machine) -> Vec<String> {
+    failed(machine).map(|source| format!("warning: {}", describe(source))).collect()
 }
 
 fn failed(machine: &Machine) -> impl Iterator<Item = &SourceStatus> {

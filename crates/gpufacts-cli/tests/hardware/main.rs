@@ -9,6 +9,8 @@
 #![cfg(target_os = "linux")]
 
 mod agreement;
+mod binaries;
+mod compat;
 mod control;
 mod cuda_runtime;
 mod fact;

@@ -25,8 +25,9 @@ const NUMBERS: &[(P, &str, f64, f64)] = &[
     (P::PCI_LINK_MAX_WIDTH, "pci/pci_gpu_link_info/link_widths/max_link_width", 1.0, 0.0),
     (P::MEMORY_TOTAL, "fb_memory_usage/total", MIB, 1.0),
     (P::MEMORY_RESERVED, "fb_memory_usage/reserved", MIB, 1.0),
-    (P::MEMORY_USED, "fb_memory_usage/used", MIB, 16.0),
-    (P::MEMORY_FREE, "fb_memory_usage/free", MIB, 16.0),
+    // Vulkan's instance holds about 17 MiB while it is asked.
+    (P::MEMORY_USED, "fb_memory_usage/used", MIB, 32.0),
+    (P::MEMORY_FREE, "fb_memory_usage/free", MIB, 32.0),
     (P::CLOCK_CORE_MAX, "max_clocks/sm_clock", MHZ, 1.0),
     (P::CLOCK_MEMORY_MAX, "max_clocks/mem_clock", MHZ, 1.0),
     (P::CLOCK_CORE_CURRENT, "clocks/sm_clock", MHZ, 100.0),

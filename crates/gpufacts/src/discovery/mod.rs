@@ -54,6 +54,7 @@ type OnWait = Arc<dyn Fn(&[Origin]) + Send + Sync>;
 pub struct Discovery {
     needs: Needs,
     all_sources: bool,
+    accept_tables: bool,
     wake: bool,
     timeout: Duration,
     root: Option<PathBuf>,
@@ -67,6 +68,7 @@ impl Default for Discovery {
         Self {
             needs: Needs::default(),
             all_sources: false,
+            accept_tables: false,
             wake: false,
             timeout: Duration::from_secs(30),
             root: None,
@@ -100,6 +102,12 @@ impl Discovery {
     /// and every API's view of each GPU.
     pub fn all_sources(mut self, all: bool) -> Self {
         self.all_sources = all;
+        self
+    }
+
+    /// Takes what our tables know of a PCI id as an answer, and asks no driver to confirm it.
+    pub fn accept_tables(mut self, accept: bool) -> Self {
+        self.accept_tables = accept;
         self
     }
 

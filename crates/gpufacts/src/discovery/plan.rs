@@ -35,8 +35,10 @@ pub(super) fn next(request: &Discovery, machine: &Machine, asked: &[SourceId]) -
         for gpu in machine.gpus() {
             let vendor = gpu.claims.get(key::VENDOR);
             let devices = [gpu].into_iter().chain(gpu.partitions());
-            let worth =
-                devices.filter_map(|device| dearest_tier_worth_asking(device, property)).max();
+            let worth = devices
+                .filter(|device| !request.accept_tables || device.get(property).is_err())
+                .filter_map(|device| dearest_tier_worth_asking(device, property))
+                .max();
             wanted.extend(cheapest(&left, |source| {
                 Some(source.info().tier) <= worth && source.info().answers(property, vendor)
             }));

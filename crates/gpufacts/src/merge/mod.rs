@@ -22,7 +22,8 @@ pub(crate) fn merge(
 ) -> Machine {
     // From here on, nothing depends on the order in which the sources answered.
     decoded.sort_by(|a, b| a.0.origin.cmp(&b.0.origin));
-    let mut shared = Shared { claims: host.claims(), sources: Vec::new(), needs: needs.clone() };
+    let (claims, needs) = (host.claims(), needs.clone());
+    let mut shared = Shared { claims, sources: Vec::new(), needs, host: host.clone() };
     let (mut views, mut verdicts) = (Vec::new(), Vec::new());
     for (status, report) in decoded {
         shared.claims.extend(report.machine.iter().cloned());

@@ -48,17 +48,17 @@ impl DeviceGuard {
     /// has changed.
     #[inline]
     pub fn enter(&self) -> Result<Entered, Error> {
-        let Some(device) = self.0 else { return Ok(Entered(None, PhantomData)) };
-        let session = device.session;
-        session.call(|backend| {
-            Entered::new(session, backend, session.binding(backend, device.ordinal())?)
-        })
+        match self.0 {
+            Some(device) => Entered::of(device),
+            None => Ok(Entered(None, PhantomData)),
+        }
     }
 
     /// Runs `work` with the device current, and restores even if it panics.
     #[inline]
     pub fn run<T>(&self, work: impl FnOnce() -> T) -> Result<T, Error> {
-        let _entered = self.enter()?;
+        let Some(device) = self.0 else { return Ok(work()) };
+        let _entered = Entered::of(device)?;
         Ok(work())
     }
 }
@@ -77,6 +77,7 @@ struct Frame {
     /// The number of the entry that was the latest before this one.
     below: u64,
     previous: Binding,
+    has_switched: bool,
 }
 
 struct Chain {
@@ -96,6 +97,14 @@ thread_local! {
 }
 
 impl Entered {
+    // Kept out of line, so that the empty guard is one branch in its caller.
+    fn of(device: Device) -> Result<Self, Error> {
+        let session = device.session;
+        session.call(|backend| {
+            Self::new(session, backend, session.binding(backend, device.ordinal())?)
+        })
+    }
+
     #[inline]
     pub(super) fn new(
         session: &'static Session,
@@ -103,14 +112,15 @@ impl Entered {
         binding: Binding,
     ) -> Outcome<Self> {
         let previous = backend.bound()?;
-        if previous != binding {
+        let has_switched = previous != binding;
+        if has_switched {
             backend.bind(binding)?;
         }
         let frame = CHAINS.with(|chains| {
             let chain = &chains[session.api as usize];
             let number = chain.entries.get() + 1;
             chain.entries.set(number);
-            Frame { number, below: chain.latest.replace(number), previous }
+            Frame { number, below: chain.latest.replace(number), previous, has_switched }
         });
         Ok(Self(Some((session, frame)), PhantomData))
     }
@@ -125,7 +135,6 @@ impl Drop for Entered {
     }
 }
 
-#[inline]
 fn leave(session: &Session, mut frame: Frame) {
     let is_latest = CHAINS.with(|chains| {
         let chain = &chains[session.api as usize];
@@ -141,7 +150,7 @@ fn leave(session: &Session, mut frame: Frame) {
     // The region may have changed the device by itself. A failure has nobody left to hear of it.
     if is_latest
         && let Some(backend) = session.backend()
-        && !backend.bound().is_ok_and(|bound| bound == frame.previous)
+        && (frame.has_switched || !backend.bound().is_ok_and(|bound| bound == frame.previous))
     {
         _ = backend.bind(frame.previous);
     }

@@ -110,6 +110,9 @@ fn memory(view: &mut View, heaps: &[Heap], host: &Host) {
         let free = Bytes::new(within(budget, 1..=total)?.saturating_sub(used));
         Ok(if unified { host.available().map_or(free, |ram| free.min(ram)) } else { free })
     });
-    view.claims.report(key::MEMORY_ALLOCATABLE, total.map(Bytes::new));
+    // NVIDIA's heap takes in the part that the driver keeps.
+    let is_fitted = view.identity.vendor == Some(crate::Vendor::Nvidia) && !unified;
+    let size = if is_fitted { key::MEMORY_TOTAL } else { key::MEMORY_ALLOCATABLE };
+    view.claims.report(size, total.map(Bytes::new));
     view.claims.derive(key::MEMORY_FREE, free);
 }

@@ -1,0 +1,95 @@
+//! `gpufacts targets`.
+
+use std::path::PathBuf;
+
+use gpufacts::{
+    Machine, Vendor,
+    targets::{Chooser, Format, Target},
+};
+use serde_json::json;
+
+use crate::{
+    exit::{Exit, Failure, Outcome},
+    options::Options,
+    render::{json, output, sources},
+};
+
+/// Print what to compile for: an override, else these GPUs, else a fallback
+#[derive(clap::Args)]
+#[command(after_help = "GPUFACTS_TARGETS overrides the GPUs.
+
+Examples:
+  cmake -DCMAKE_CUDA_ARCHITECTURES=\"$(gpufacts targets --format cmake)\"
+  nvcc $(gpufacts targets --format nvcc) kernel.cu
+  gpufacts targets --format torch --fallback '8.0 9.0+PTX'")]
+pub struct Args {
+    /// plain, cmake, nvcc, torch or hip
+    #[arg(long, default_value = "plain")]
+    format: Format,
+
+    /// nvidia or amd [default: amd for hip, the GPUs' for plain, else nvidia]
+    #[arg(long)]
+    vendor: Option<Vendor>,
+
+    /// What to compile for where there is no GPU
+    #[arg(long, value_name = "LIST")]
+    fallback: Option<String>,
+
+    /// An override variable that comes before GPUFACTS_TARGETS
+    #[arg(long, value_name = "NAME")]
+    variable: Option<String>,
+
+    /// The nvcc or clang whose targets are the limit [default: the installed one]
+    #[arg(long, value_name = "PROGRAM")]
+    compiler: Option<PathBuf>,
+
+    /// Set no such limit
+    #[arg(long, conflicts_with = "compiler")]
+    no_compiler: bool,
+}
+
+pub fn run(args: Args, options: &Options) -> Outcome {
+    let fallback = args.fallback.as_deref().map(Target::list).transpose()?;
+    let machine = options.subject(Chooser::discovery())?.machine();
+    let vendor = args.vendor.unwrap_or_else(|| usual_vendor(args.format, &machine));
+    let mut chooser = match (vendor, args.format) {
+        (Vendor::Nvidia, format) if format != Format::Hip => Chooser::cuda(),
+        (Vendor::Amd, format) if format != Format::Nvcc => Chooser::hip(),
+        (_, format) => {
+            return Err(Failure::Input(format!(
+                "there are no {vendor} targets in the {format} format"
+            )));
+        }
+    };
+    chooser = args.variable.into_iter().fold(chooser, Chooser::variable);
+    chooser = args.compiler.into_iter().fold(chooser, Chooser::compiler);
+    chooser = fallback.into_iter().fold(chooser, Chooser::fallback);
+    if args.no_compiler {
+        chooser = chooser.compiler_knows(None);
+    }
+
+    let choice = chooser.choose_for(&machine)?;
+    let value = args.format.join(choice.targets());
+    if options.json {
+        json::print(&json!({
+            "targets": Format::Plain.entries(choice.targets()),
+            "value": value,
+            "grounds": choice.grounds(),
+            "notes": choice.notes(),
+        }))?;
+    } else {
+        output::print(&(value + "\n"))?;
+    }
+    output::note(&sources::warnings(&machine).join("\n"));
+    choice.notes().iter().for_each(|note| output::note(&format!("note: {note}")));
+    Ok(Exit::Answered)
+}
+
+fn usual_vendor(format: Format, machine: &Machine) -> Vendor {
+    let has = |vendor| machine.gpus().iter().any(|gpu| gpu.vendor() == Ok(vendor));
+    match format {
+        Format::Hip => Vendor::Amd,
+        Format::Plain if has(Vendor::Amd) && !has(Vendor::Nvidia) => Vendor::Amd,
+        _ => Vendor::Nvidia,
+    }
+}

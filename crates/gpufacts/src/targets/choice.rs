@@ -1,0 +1,199 @@
+//! Choosing what to compile for.
+
+use super::{
+    Format, Target,
+    rules::fits,
+    target::{Isa, Reach, Sm},
+};
+use crate::{Error, Machine, Vendor, value::words};
+
+const CUDA_FALLBACK: &str = "7.5 8.0 8.6 8.9 9.0 10.0 12.0+PTX";
+const HIP_FALLBACK: &str = "gfx90a gfx942 gfx1030 gfx1100 gfx1201";
+
+words! {
+    /// Where a [`Choice`] came from.
+    Grounds {
+        /// The user's variable.
+        Override = "override",
+        /// The machine's GPUs.
+        Local = "local",
+        /// The stated fallback, for want of a GPU.
+        Fallback = "fallback",
+    }
+}
+
+/// Chooses compile targets: an override variable, else the local GPUs, else a stated fallback,
+/// limited to what the compiler knows. It never fails for want of a GPU.
+///
+/// ```no_run
+/// // build.rs
+/// use gpufacts::targets::{Chooser, Format};
+/// let choice = Chooser::cuda().variable("MY_CUDA_ARCHS").for_build_script()?;
+/// let mut nvcc = std::process::Command::new("nvcc");
+/// nvcc.args(Format::Nvcc.entries(choice.targets()));
+/// # Ok::<(), gpufacts::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Chooser {
+    pub(super) vendor: Vendor,
+    /// The first that is set counts.
+    pub(super) variables: Vec<String>,
+    fallback: Vec<Target>,
+    pub(super) compiler: Compiler,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Compiler {
+    Installed,
+    Program(std::path::PathBuf),
+    /// `None` sets no limit.
+    Knows(Option<Vec<Target>>),
+}
+
+/// Targets to compile for, and why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Choice {
+    targets: Vec<Target>,
+    grounds: Grounds,
+    pub(super) notes: Vec<String>,
+}
+
+impl Choice {
+    /// The targets, never none.
+    pub fn targets(&self) -> &[Target] {
+        &self.targets
+    }
+
+    /// Where they came from.
+    pub fn grounds(&self) -> Grounds {
+        self.grounds
+    }
+
+    /// What the user should be told: that the fallback was taken, or a target was replaced.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+}
+
+impl Chooser {
+    /// For nvcc. The fallback is sm_75, 80, 86, 89, 90, 100 and 120, with PTX of the last.
+    pub fn cuda() -> Self {
+        Self::of(Vendor::Nvidia, CUDA_FALLBACK)
+    }
+
+    /// For HIP. The fallback is gfx90a, gfx942, gfx1030, gfx1100 and gfx1201.
+    pub fn hip() -> Self {
+        Self::of(Vendor::Amd, HIP_FALLBACK)
+    }
+
+    fn of(vendor: Vendor, fallback: &str) -> Self {
+        let fallback = Target::list(fallback).unwrap_or_default();
+        Self {
+            vendor,
+            variables: vec!["GPUFACTS_TARGETS".into()],
+            fallback,
+            compiler: Compiler::Installed,
+        }
+    }
+
+    /// Adds an override variable of your own, which comes before `GPUFACTS_TARGETS`.
+    pub fn variable(mut self, name: impl Into<String>) -> Self {
+        self.variables.insert(self.variables.len() - 1, name.into());
+        self
+    }
+
+    /// What to compile for where there is no GPU.
+    pub fn fallback(self, targets: impl IntoIterator<Item = Target>) -> Self {
+        Self { fallback: targets.into_iter().collect(), ..self }
+    }
+
+    /// The nvcc or clang to ask, in place of the installed one.
+    pub fn compiler(self, program: impl Into<std::path::PathBuf>) -> Self {
+        Self { compiler: Compiler::Program(program.into()), ..self }
+    }
+
+    /// States what the compiler knows, so that none is run. `None` sets no limit.
+    pub fn compiler_knows(self, targets: Option<&[Target]>) -> Self {
+        Self { compiler: Compiler::Knows(targets.map(<[_]>::to_vec)), ..self }
+    }
+
+    /// The pure rule, for a machine that you have and an override that you have read. It reads no
+    /// variable and runs no compiler, so only [`Chooser::compiler_knows`] limits it.
+    pub fn choose_from(&self, wanted: &[Target], machine: &Machine) -> Result<Choice, Error> {
+        let (mut local, mut notes) = (Vec::new(), Vec::new());
+        let wanted: Vec<_> = wanted.iter().copied().filter(|t| t.vendor() == self.vendor).collect();
+        let is_ours = |gpu: &&crate::Gpu| wanted.is_empty() && gpu.vendor() == Ok(self.vendor);
+        for gpu in machine.gpus().iter().filter(is_ours) {
+            match Target::of(gpu) {
+                Ok(target) => local.push(target),
+                Err(error) => notes.push(error.to_string()),
+            }
+        }
+        local.sort();
+        local.dedup();
+        if !wanted.is_empty() {
+            return self.limited(&wanted, Grounds::Override, notes).map_err(unbuildable);
+        }
+        self.limited(&local, Grounds::Local, notes).or_else(|mut notes| {
+            let fallback = self.limited(&self.fallback, Grounds::Fallback, Vec::new());
+            let targets = fallback.map_err(unbuildable)?.targets;
+            let list = Format::Plain.join(&targets);
+            notes.push(format!(
+                "no local {} GPU can be compiled for, so the fallback is taken: {list}; set {} to \
+                 choose others",
+                self.vendor, self.variables[0]
+            ));
+            Ok(Choice { targets, grounds: Grounds::Fallback, notes })
+        })
+    }
+
+    /// Replaces what the compiler does not know. Gives the notes alone where nothing is left.
+    fn limited(
+        &self,
+        wanted: &[Target],
+        grounds: Grounds,
+        mut notes: Vec<String>,
+    ) -> Result<Choice, Vec<String>> {
+        let mut targets = Vec::new();
+        for &target in wanted.iter().filter(|target| target.vendor() == self.vendor) {
+            let chosen = match &self.compiler {
+                Compiler::Knows(Some(known)) => nearest(target, known),
+                _ => Some(target),
+            };
+            match chosen {
+                Some(chosen) if chosen == target => {}
+                Some(chosen) => {
+                    notes.push(format!("the compiler does not know {target}; {chosen} runs there"));
+                }
+                None => notes.push(format!("the compiler knows nothing that runs on {target}")),
+            }
+            targets.extend(chosen.filter(|chosen| !targets.contains(chosen)));
+        }
+        if targets.is_empty() { Err(notes) } else { Ok(Choice { targets, grounds, notes }) }
+    }
+}
+
+fn unbuildable(notes: Vec<String>) -> Error {
+    let lines: String = notes.iter().map(|note| format!("\n  {note}")).collect();
+    Error::invalid(format!("no target is left to compile for{lines}"))
+}
+
+/// The target itself if the compiler knows it, else the best code that runs in its place.
+fn nearest(target: Target, known: &[Target]) -> Option<Target> {
+    let is_same_chip = |other: &Target| match (other.0, target.0) {
+        (Isa::Nvidia(a), Isa::Nvidia(b)) => a.number == b.number,
+        (Isa::Amd(a), Isa::Amd(b)) => a.processor == b.processor || target.is_intermediate(),
+        _ => false,
+    };
+    if known.iter().any(is_same_chip) {
+        return Some(target);
+    }
+    // Code for one chip's or family's own instructions has no stand-in.
+    if matches!(target.sm(), Some(Sm { reach: Reach::Chip | Reach::Family, .. })) {
+        return None;
+    }
+    let native = known.iter().copied().filter(|code| fits(*code, target));
+    let ptx = known.iter().map(|code| code.as_ptx()).filter(|code| fits(*code, target));
+    native.max().filter(|_| !target.is_intermediate()).or_else(|| ptx.max())
+}

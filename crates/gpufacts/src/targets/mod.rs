@@ -1,0 +1,22 @@
+//! What to compile for, and whether compiled code will run.
+//!
+//! ```
+//! use gpufacts::targets::{Platform, Target, Verdict};
+//! let rtx_5090 = Platform::new("12.0".parse()?);
+//! assert_eq!(rtx_5090.runs(&Target::list("8.0 9.0+PTX")?, None).verdict(), Verdict::Jit);
+//! assert_eq!(rtx_5090.runs(&Target::list("sm_100f")?, None).verdict(), Verdict::No);
+//! # Ok::<(), gpufacts::Error>(())
+//! ```
+
+mod choice;
+mod compat;
+#[cfg(feature = "probe")]
+mod compiler;
+mod format;
+mod rules;
+pub(crate) mod target;
+
+pub use choice::{Choice, Chooser, Grounds};
+pub use compat::{Compatibility, Platform, Verdict};
+pub use format::Format;
+pub use target::Target;
