@@ -48,7 +48,7 @@ impl Code {
 
     /// The distinct sets of targets, the most frequent first. There is at least one.
     ///
-    /// Fat binaries that have only empty cubins are left out, unless there are no others: nvcc
+    /// Fat binaries with no function or variable are left out, unless there are no others: nvcc
     /// adds one to all that it links, for its default target if it is given none.
     pub fn modules(&self) -> &[Module] {
         &self.modules
@@ -105,13 +105,15 @@ pub fn read(file: Span) -> Result<Code, Error> {
     Ok(Code { targets: targets.into_iter().collect(), modules })
 }
 
+/// PTX is taken to be as empty as the cubin for its own target.
 fn is_empty(images: &[Image]) -> bool {
-    let is_small_cubin = |image: &Image| {
-        image.target.vendor() == Vendor::Nvidia
-            && !image.target.is_intermediate()
-            && image.payload.size().is_some_and(|size| size <= cubin::MAX_EMPTY)
+    let cubins = || images.iter().filter(|image| !image.target.is_intermediate());
+    let is_small = |cubin: &Image| {
+        cubin.target.vendor() == Vendor::Nvidia
+            && cubin.payload.size().is_some_and(|size| size <= cubin::MAX_EMPTY)
     };
-    let is_empty =
-        |it: &Image| it.payload.with_elf(|elf| Ok(cubin::is_empty(elf))) == Ok(Some(true));
-    images.iter().all(is_small_cubin) && images.iter().all(is_empty)
+    let covered: BTreeSet<_> = cubins().map(|cubin| cubin.target.as_ptx()).collect();
+    cubins().all(is_small)
+        && images.iter().all(|image| covered.contains(&image.target.as_ptx()))
+        && cubins().all(|it| it.payload.with_elf(|elf| Ok(cubin::is_empty(elf))) == Ok(Some(true)))
 }

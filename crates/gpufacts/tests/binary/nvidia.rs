@@ -101,7 +101,7 @@ fn resources_equal_the_tools_for_every_architecture() {
 #[ignore = "needs the lab, g++ and LLVM 22"]
 fn every_container_equals_cuobjdump_and_ptxas() {
     let folder = Folder::with("k.cu", SOURCE);
-    fs::write(folder.path("main.cpp"), "int main() {}").unwrap();
+    fs::write(folder.path("main.cu"), "int main() {}").unwrap();
     let all = "-Xfatbin -compress-all";
     for (name, options) in [
         ("plain.fatbin", "-fatbin --compress-mode=none"),
@@ -118,7 +118,7 @@ fn every_container_equals_cuobjdump_and_ptxas() {
         assert_eq!(folder.resources(name), folder.resources("log"), "{name}");
     }
     for (name, options) in [
-        ("program", "main.cpp zstd.o"),
+        ("program", "main.cu zstd.o"),
         ("plain.so", "-shared plain.o"),
         ("linked.so", &format!("-shared relocatable.o {SEVERAL}")),
         ("static.a", "-lib plain.o"),
