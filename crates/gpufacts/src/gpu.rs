@@ -22,6 +22,8 @@ pub struct Gpu {
     pub(crate) claims: Claims,
     pub(crate) views: Vec<View>,
     pub(crate) partitions: Vec<Gpu>,
+    /// Why it is not known whether a mask hides a GPU that its sources call ready.
+    pub(crate) mask_doubt: Option<Unknown>,
     pub(crate) shared: Arc<Shared>,
 }
 
@@ -30,6 +32,9 @@ impl Gpu {
     pub fn get(&self, property: Property) -> Result<&Value, Unknown> {
         if property.is_of_machine() {
             return self.shared.get(property);
+        }
+        if let Some(doubt) = self.mask_doubt.as_ref().filter(|_| property == Property::STATUS) {
+            return Err(doubt.clone());
         }
         self.claims
             .value(property)

@@ -1,13 +1,17 @@
 //! Finding a device by any of its names.
 
+use std::collections::BTreeSet;
+
 use crate::{
-    Error, ErrorKind, Gpu, Machine, PciAddress, property::key, sources::SourceId, text::quoted,
+    Error, ErrorKind, Gpu, Machine, PciAddress, merge::ORDINALS, property::key, sources::SourceId,
+    text::quoted, visibility::SyclFilter,
 };
 
 impl Machine {
     /// Finds a device by any of its names: an index (`1`, or `1.0` for a partition), an API's
     /// number (`cuda:0`, `nvml:6`), a device node (`/dev/nvidia3`), a PCI address in any spelling,
-    /// its `id`, or the start of its UUID.
+    /// its `id`, the start of its UUID, or a [`SyclFilter`] (`level_zero:gpu:0`), of whose devices
+    /// it takes the first.
     ///
     /// The error lists the devices that do exist.
     ///
@@ -20,7 +24,10 @@ impl Machine {
     pub fn find(&self, name: &str) -> Result<&Gpu, Error> {
         let wanted = Name::parse(&name.trim().to_ascii_lowercase());
         let all = || self.devices.iter().flat_map(|gpu| [gpu].into_iter().chain(&gpu.partitions));
-        let found: Vec<&Gpu> = all().filter(|gpu| wanted.matches(gpu)).collect();
+        let found: Vec<&Gpu> = match &wanted {
+            Name::Sycl(filter) => filter.devices(self).into_iter().take(1).collect(),
+            _ => all().filter(|gpu| wanted.matches(gpu)).collect(),
+        };
         let (problem, listed) = match found[..] {
             [gpu] => return Ok(gpu),
             [] if self.devices.is_empty() => ("names no device: this machine has none", found),
@@ -37,6 +44,7 @@ enum Name {
     Ordinal(SourceId, u32),
     Minor(u32),
     Address(PciAddress),
+    Sycl(SyclFilter),
     IdOrUuid(String),
 }
 
@@ -54,6 +62,10 @@ impl Name {
             Self::Minor(minor)
         } else if let Ok(address) = text.parse() {
             Self::Address(address)
+        } else if let Ok(filter) = text.parse()
+            && text.contains(char::is_alphabetic)
+        {
+            Self::Sycl(filter)
         } else {
             Self::IdOrUuid(text.to_owned())
         }
@@ -63,10 +75,8 @@ impl Name {
         let whole = !gpu.is_partition();
         match self {
             Self::Label(label) => gpu.label() == *label,
-            Self::Ordinal(source, number) => gpu
-                .views
-                .iter()
-                .any(|view| view.origin.source == Some(*source) && view.ordinal == Some(*number)),
+            Self::Ordinal(source, number) => ordinals(gpu).contains(&(*source, *number)),
+            Self::Sycl(_) => false,
             Self::Minor(minor) => whole && gpu.claims.get(key::DEVICE_MINOR) == Some(*minor),
             Self::Address(address) => whole && gpu.claims.get(key::PCI_ADDRESS) == Some(*address),
             Self::IdOrUuid(text) => {
@@ -80,14 +90,17 @@ impl Name {
     }
 }
 
+/// Each API's number for it, reported or derived.
+fn ordinals(gpu: &Gpu) -> BTreeSet<(SourceId, u32)> {
+    let reported = gpu.views.iter().map(|view| view.origin.source.zip(view.ordinal));
+    let derived = ORDINALS.map(|(api, key)| api.source().zip(gpu.claims.get(key)));
+    reported.chain(derived).flatten().collect()
+}
+
 fn names(gpu: &Gpu) -> String {
     let mut names = vec![gpu.to_string()];
     names.extend(gpu.pci_address().map(|address| address.to_string()));
     names.extend(gpu.uuid());
-    names.extend(
-        gpu.views
-            .iter()
-            .filter_map(|view| Some(format!("{}:{}", view.origin.source(), view.ordinal?))),
-    );
+    names.extend(ordinals(gpu).iter().map(|(source, n)| format!("{}:{n}", source.name())));
     names.join("  ")
 }

@@ -24,6 +24,10 @@ pub struct View {
     /// The merge moves these into the GPU's partitions.
     pub(crate) partitions: Vec<View>,
     pub(crate) joined_by: Option<&'static str>,
+    /// For KFD: a device node that ROCm needs for it cannot be opened.
+    pub(crate) is_withheld: bool,
+    /// For OpenCL: the platform's name.
+    pub(crate) platform: Option<String>,
     pub(crate) claims: Claims,
     pub(crate) attributes: BTreeMap<String, i64>,
 }

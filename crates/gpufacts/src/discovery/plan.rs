@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use super::Discovery;
 use crate::{
     Basis, Claim, Gpu, Machine, Property, Status,
+    merge::ORDINALS,
     property::key,
     sources::{SourceId, Tier},
+    visibility::{Api, Visibility},
 };
 
 /// The sources to ask next, side by side; none when the answer is as good as it will get.
@@ -30,8 +32,10 @@ pub(super) fn next(request: &Discovery, machine: &Machine, asked: &[SourceId]) -
         });
     }
 
-    let mut wanted = BTreeSet::new();
-    for property in Property::all().filter(|property| request.needs.has(*property)) {
+    let mut wanted: BTreeSet<SourceId> =
+        Api::NATIVE.iter().filter_map(|api| to_settle(*api, request, machine, &left)).collect();
+    let is_ordinal = |property| ORDINALS.iter().any(|row| row.1.0 == property);
+    for property in Property::all().filter(|one| request.needs.has(*one) && !is_ordinal(*one)) {
         for gpu in machine.gpus() {
             let vendor = gpu.claims.get(key::VENDOR);
             let devices = [gpu].into_iter().chain(gpu.partitions());
@@ -45,6 +49,31 @@ pub(super) fn next(request: &Discovery, machine: &Machine, asked: &[SourceId]) -
         }
     }
     wanted.into_iter().collect()
+}
+
+/// The source to ask where ordinals, or what a mask hides, are needed and cannot be derived yet.
+fn to_settle(
+    api: Api,
+    request: &Discovery,
+    machine: &Machine,
+    left: &[SourceId],
+) -> Option<SourceId> {
+    let runtime = api.source()?;
+    let needs_order = ORDINALS.iter().any(|row| row.0 == api && request.needs.has(row.1.0));
+    let needs_hidden = request.needs.has(Property::STATUS) && api.is_steered(machine);
+    let is_usable = |gpu: &Gpu| {
+        gpu.claims.get(key::VENDOR) == runtime.info().vendor
+            && matches!(gpu.claims.get(key::STATUS), None | Some(Status::Ready))
+    };
+    if !(needs_order || needs_hidden) || !machine.gpus().iter().any(is_usable) {
+        return None;
+    }
+    let visibility = Visibility::of(machine, api);
+    let is_open = needs_order && visibility.devices().is_err()
+        || needs_hidden && visibility.hidden().is_err();
+    // NVML knows UUIDs and MIG instances, which may be all that is missing.
+    let sources = (api == Api::Cuda).then_some(SourceId::Nvml).into_iter().chain([runtime]);
+    sources.filter(|_| is_open).find(|source| left.contains(source))
 }
 
 fn dearest_tier_worth_asking(gpu: &Gpu, property: Property) -> Option<Tier> {

@@ -1,12 +1,14 @@
 //! Turning each source's views into one record a GPU.
 
 mod join;
+mod masks;
 mod settle;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
+pub(crate) use self::masks::ORDINALS;
 use crate::{
     Gpu, Machine, SourceStatus,
     capture::Host,
@@ -41,5 +43,7 @@ pub(crate) fn merge(
     let context = settle::Context { shared: &shared, host, verdicts: &verdicts };
     let devices: Vec<Gpu> =
         (0..).zip(groups).map(|(at, group)| context.gpu(at, group, &mut unattached)).collect();
-    Machine { devices, unattached, shared }
+    let mut machine = Machine { devices, unattached, shared };
+    masks::apply(&mut machine);
+    machine
 }

@@ -66,7 +66,8 @@ impl Context<'_> {
         claims.extend(group.views.iter().flat_map(|view| view.claims.iter().cloned()));
         drop_refuted_tables(&mut claims);
         self.settle_memory(&mut claims);
-        Gpu { claims, views: group.views, partitions: Vec::new(), shared: Arc::clone(self.shared) }
+        let shared = Arc::clone(self.shared);
+        Gpu { claims, views: group.views, partitions: Vec::new(), mask_doubt: None, shared }
     }
 
     fn settle_memory(&self, claims: &mut Claims) {

@@ -50,15 +50,16 @@ fn node(job: &Job, number: u32) -> Node {
             }
         }
     }
+    let mut is_awake = true;
     if node.is_divisible() {
         node.is_on_bus = node.address().is_some_and(|a| root.path(&format!("{PCI}/{a}")).exists());
         let of_card = |file: &str| root.read(&format!("{PCI}/{}/{file}", node.card_address()?));
-        let is_awake = of_card("power/runtime_status").is_none_or(|s| !s.starts_with("suspend"));
+        is_awake = of_card("power/runtime_status").is_none_or(|s| !s.starts_with("suspend"));
         node.compute_partition =
             (is_awake || job.wake).then(|| of_card("current_compute_partition")).flatten();
-        let minor = node.get("drm_render_minor").filter(|_| is_awake && root.path("dev").is_dir());
-        node.render_access = minor.map(|minor| access(root, &format!("dev/dri/renderD{minor}")));
-        node.kfd_access = minor.map(|_| access(root, "dev/kfd"));
     }
+    let minor = node.get("drm_render_minor").filter(|_| is_awake && root.path("dev").is_dir());
+    node.render_access = minor.map(|minor| access(root, &format!("dev/dri/renderD{minor}")));
+    node.kfd_access = minor.map(|_| access(root, "dev/kfd"));
     node
 }

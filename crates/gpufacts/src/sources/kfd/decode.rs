@@ -165,6 +165,8 @@ fn describe_chip(view: &mut View, node: &Node) {
 /// What a whole card, or a partition, has to itself.
 fn describe_share(view: &mut View, node: &Node) {
     view.attributes.insert("node".to_owned(), node.number.into());
+    let accesses = [node.render_access, node.kfd_access];
+    view.is_withheld = accesses.into_iter().flatten().any(|access| access.obstacle().is_some());
     // Ids stay out: they are no quantities, and do not fit the type.
     let plain = node.properties.iter().filter(|(name, _)| !name.ends_with("_id"));
     view.attributes.extend(plain.filter_map(|(n, v)| Some((n.clone(), i64::try_from(*v).ok()?))));

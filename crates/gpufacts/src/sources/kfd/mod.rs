@@ -43,7 +43,7 @@ struct Node {
     is_on_bus: bool,
     /// Its card's `current_compute_partition`, such as `CPX`.
     compute_partition: Option<String>,
-    /// For a chip that can be divided, whether its render node and `/dev/kfd` could be opened.
+    /// Whether its render node and `/dev/kfd` could be opened.
     render_access: Option<Access>,
     kfd_access: Option<Access>,
 }

@@ -103,6 +103,8 @@ impl Card<'_> {
             PciAddress::new(a, b, c, d).ok_or_else(|| Unknown::implausible([a, b, c, d]))
         }));
         sysman::claim(&mut view.claims, &managed, None);
+        let sub_devices = managed.as_ref().ok().and_then(|card| card.sub_devices.ok());
+        view.attributes.extend(sub_devices.map(|n| ("sub_devices".to_owned(), i64::from(*n))));
         match self.whole {
             Some(whole) => whole.claim_share(&mut view, host),
             None => self.add_up_tiles(&mut view, managed.as_ref().ok().copied()),

@@ -74,6 +74,7 @@ fn view(platform: &Platform, device: &Device, ordinal: u32, host: &Host) -> Opti
         attributes: &device.attributes,
     };
     let mut view = entry.view();
+    view.platform = Some(platform.name.clone());
     let bytes = number(&view, "global_mem_size", plausible::MEMORY).map(Bytes::new);
     view.claims.report(key::MEMORY_ALLOCATABLE, bytes);
     if path != Path::Layered {

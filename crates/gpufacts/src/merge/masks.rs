@@ -1,0 +1,72 @@
+//! What the masks mean for each record: its status, and its ordinals.
+
+use crate::{
+    Gpu, Machine, Reason, Status, Unknown,
+    property::{Key, key},
+    visibility::{Api, Visibility},
+};
+
+/// The APIs whose numbers are properties.
+pub(crate) const ORDINALS: [(Api, Key<u32>); 2] =
+    [(Api::Cuda, key::CUDA_ORDINAL), (Api::Hip, key::HIP_ORDINAL)];
+
+/// A GPU's index, and a partition's.
+type Place = (Option<u32>, Option<u32>);
+
+fn place(gpu: &Gpu) -> Place {
+    (gpu.claims.get(key::INDEX), gpu.claims.get(key::PARTITION_INDEX))
+}
+
+pub(super) fn apply(machine: &mut Machine) {
+    for &api in Api::NATIVE {
+        let ordinal = || ORDINALS.into_iter().find(|row| row.0 == api);
+        let needs_order = ordinal().is_some_and(|row| machine.shared.needs.has(row.1.0));
+        if machine.devices.is_empty() || !needs_order && !api.is_steered(machine) {
+            continue;
+        }
+        let visibility = Visibility::of(machine, api);
+        let places = |gpus: &[&Gpu]| gpus.iter().map(|gpu| place(gpu)).collect::<Vec<_>>();
+        let hidden = places(&visibility.hidden().unwrap_or_default());
+        // A mask is moot where its API is not installed.
+        let doubt = visibility.hidden().err().filter(|why| why.reason() != Reason::NotInstalled);
+        let maker = api.source().and_then(|source| source.info().vendor);
+        let listed = visibility.devices().ok().filter(|_| !visibility.is_reported()).map(places);
+        for gpu in &mut machine.devices {
+            let is_hidden = |gpu: &Gpu| {
+                gpu.partitions_or_self().iter().all(|unit| hidden.contains(&place(unit)))
+            };
+            let settle = |gpu: &mut Gpu| {
+                let is_hidden = is_hidden(gpu) || hidden.contains(&place(gpu));
+                // `asleep` stays, because it is what keeps the vendor's libraries unloaded.
+                if is_hidden && matches!(gpu.claims.get(key::STATUS), None | Some(Status::Ready)) {
+                    gpu.claims.derive(key::STATUS, Ok(Status::Hidden));
+                }
+                if gpu.claims.get(key::VENDOR) != maker {
+                    return;
+                }
+                if gpu.claims.get(key::STATUS) == Some(Status::Ready) {
+                    gpu.mask_doubt.clone_from(&doubt);
+                }
+                if let Some((_, key)) = ordinal().filter(|_| needs_order) {
+                    number(gpu, api, key, is_hidden, listed.as_deref());
+                }
+            };
+            settle(gpu);
+            gpu.partitions.iter_mut().for_each(settle);
+        }
+    }
+}
+
+fn number(gpu: &mut Gpu, api: Api, key: Key<u32>, is_hidden: bool, listed: Option<&[Place]>) {
+    let position = listed.map(|listed| listed.iter().position(|other| *other == place(gpu)));
+    let ordinal = match position {
+        Some(Some(at)) => Ok(at as u32),
+        _ if is_hidden => Err(Unknown::new(Reason::Hidden, format!("a mask hides it from {api}"))),
+        // Any other status gives its own reason.
+        Some(None) if matches!(gpu.claims.get(key::STATUS), None | Some(Status::Ready)) => {
+            Err(Unknown::new(Reason::Hidden, format!("{api} does not list it")))
+        }
+        _ => return,
+    };
+    gpu.claims.derive(key, ordinal);
+}

@@ -1,0 +1,166 @@
+//! How Intel's compute runtime reads `ZE_AFFINITY_MASK`. The mask is a set: it never reorders.
+
+use std::collections::BTreeSet;
+
+use super::{
+    Api, Flaw, Rejected, Step, Visibility,
+    c_number::{Base, Number},
+    devices::{self, holds, variable},
+    step::Effect,
+    undecided,
+};
+use crate::{Gpu, Kind, Machine, Vendor, property::key, sources::SourceId};
+
+pub(super) const MASK: &str = "ZE_AFFINITY_MASK";
+pub(super) const HIERARCHY: &str = "ZE_FLAT_DEVICE_HIERARCHY";
+pub(super) const PCI_ORDER: &str = "ZE_ENABLE_PCI_ID_DEVICE_ORDER";
+const MAX_TILES: u32 = 4;
+
+pub(super) struct Card<'m> {
+    pub gpu: &'m Gpu,
+    /// 1 where it is whole.
+    pub tiles: Option<u32>,
+}
+
+pub(super) fn mask(machine: &Machine) -> Option<&str> {
+    variable(machine, MASK).filter(|mask| !["", "default"].contains(mask))
+}
+
+pub(super) fn is_integrated(gpu: &Gpu) -> bool {
+    gpu.claims.get(key::KIND) == Some(Kind::Integrated)
+}
+
+fn is_data_center_max(gpu: &Gpu) -> bool {
+    gpu.claims.get(key::ARCH_FAMILY).is_some_and(|family| family == "xe-hpc")
+}
+
+/// The cards that the driver can open: discrete before integrated, then in PCI order.
+pub(super) fn cards(machine: &Machine, in_pci_order: bool) -> Vec<Card<'_>> {
+    let reported =
+        devices::reported(machine, SourceId::LevelZero).filter(|_| mask(machine).is_none());
+    let is_driven = |gpu: &&Gpu| match &reported {
+        Some(listed) if !listed.is_empty() => devices::view(gpu, SourceId::LevelZero).is_some(),
+        _ => devices::is_reachable(gpu),
+    };
+    let card = |gpu| {
+        let in_files =
+            devices::view(gpu, SourceId::Files).and_then(|v| v.claims.get(key::PARTITION_COUNT));
+        let listed = devices::view(gpu, SourceId::LevelZero).and_then(|view| {
+            let unmasked = reported.as_ref().map(|_| gpu.partitions.len() as u32);
+            unmasked.or(view.attribute("sub_devices").and_then(|count| count.try_into().ok()))
+        });
+        let tiles = in_files.or(listed).or((!is_data_center_max(gpu)).then_some(1));
+        Card { gpu, tiles: tiles.map(|count| count.clamp(1, MAX_TILES)) }
+    };
+    let mut cards: Vec<Card> =
+        devices::of_vendor(machine, Vendor::Intel).filter(is_driven).map(card).collect();
+    cards.sort_by_key(|card| !in_pci_order && is_integrated(card.gpu));
+    cards
+}
+
+/// Which of its card's tiles a partition is.
+pub(super) fn tile_number(gpu: &Gpu) -> Option<u32> {
+    gpu.claims.get(key::PARTITION_PROFILE)?.strip_prefix("tile")?.parse().ok()
+}
+
+/// A tile's record or, where only the runtime would give it one, its card's.
+fn tile(card: &Gpu, number: u32) -> &Gpu {
+    card.partitions.iter().find(|tile| tile_number(tile) == Some(number)).unwrap_or(card)
+}
+
+pub(super) fn derive(machine: &Machine) -> Visibility<'_> {
+    let in_pci_order = variable(machine, PCI_ORDER)
+        .and_then(|value| Number::read(value, Base::Decimal))
+        .is_some_and(|number| number.signed() != 0);
+    let cards = cards(machine, in_pci_order);
+    let gpus: Vec<&Gpu> = cards.iter().map(|card| card.gpu).collect();
+    let rule = if in_pci_order { "in PCI order" } else { "discrete first, then in PCI order" };
+    let mut steps = vec![Step::new(format!("Intel GPUs that open, {rule}"), Ok(gpus.clone()))];
+
+    let hierarchy = variable(machine, HIERARCHY);
+    let is_flat = match hierarchy {
+        Some("COMPOSITE") => false,
+        Some("FLAT" | "COMBINED") => true,
+        _ => gpus.first().is_some_and(|gpu| is_data_center_max(gpu)),
+    };
+    let rule = if is_flat { "each tile is a device" } else { "each card is a device" };
+    let mask = mask(machine);
+    let counts: Option<Vec<u32>> = cards.iter().map(|card| card.tiles).collect();
+    let needs_counts = is_flat || mask.is_some_and(|mask| mask.contains('.'));
+    let Some(counts) = counts.or((!needs_counts).then(|| vec![1; cards.len()])) else {
+        let why = undecided("only Level Zero knows how many tiles these cards have");
+        steps.push(Step::new(rule, Err(why.clone())).reading(HIERARCHY, hierarchy));
+        steps.push(
+            Step::new("keeps what it names", Err(why)).reading(MASK, variable(machine, MASK)),
+        );
+        return Visibility::from_steps(Api::LevelZero, gpus, steps, mask.is_some());
+    };
+    let tiles: Vec<Tile> =
+        counts.iter().enumerate().flat_map(|(at, n)| (0..*n).map(move |t| (at, t))).collect();
+    let records =
+        |tiles: &[Tile]| tiles.iter().map(|(at, n)| tile(gpus[*at], *n)).collect::<Vec<_>>();
+    let listed = |tiles: &[Tile]| match is_flat {
+        true => records(tiles),
+        false => tiles.chunk_by(|a, b| a.0 == b.0).map(|of_card| gpus[of_card[0].0]).collect(),
+    };
+    steps.push(Step::new(rule, Ok(listed(&tiles))).reading(HIERARCHY, hierarchy));
+
+    let (kept, rejected) =
+        mask.map_or((tiles.clone(), Vec::new()), |mask| read(mask, &tiles, is_flat));
+    let rule =
+        if mask.is_some() { "keeps what it names, in the driver's order" } else { "keeps all" };
+    let step = Step::new(rule, Ok(listed(&kept))).reading(MASK, variable(machine, MASK));
+    let mut step = if mask.is_some() { step.judged(rejected, listed(&tiles).len()) } else { step };
+    if is_flat && step.rejected.iter().any(|rejected| rejected.entry().contains('.')) {
+        step.hint = Some(format!("CARD.TILE is read only with {HIERARCHY}=COMPOSITE"));
+    }
+    steps.push(step);
+
+    let mut candidates = Vec::new();
+    for gpu in gpus.iter().flat_map(|gpu| gpu.partitions_or_self()) {
+        candidates.extend((!holds(&candidates, gpu)).then_some(gpu));
+    }
+    let mut visibility = Visibility::from_steps(Api::LevelZero, candidates, steps, mask.is_some());
+    // Only the runtime gives tiles records, and it lists none that the mask hides.
+    visibility.allowed =
+        Ok(kept.iter().flat_map(|(at, _)| gpus[*at].partitions_or_self()).collect());
+    visibility
+}
+
+/// A card's position, and a tile's number on it.
+type Tile = (usize, u32);
+
+fn read(mask: &str, tiles: &[Tile], is_flat: bool) -> (Vec<Tile>, Vec<Rejected>) {
+    let (mut kept, mut rejected) = (BTreeSet::new(), Vec::new());
+    for (position, entry) in mask.split(',').enumerate().filter(|entry| !entry.1.is_empty()) {
+        match named(entry, tiles, is_flat) {
+            Some(Ok(named)) => kept.extend(named),
+            Some(Err(flaw)) => rejected.push(Rejected::new(position, entry, flaw, Effect::Skipped)),
+            None => {
+                rejected.push(Rejected::new(position, entry, Flaw::Malformed, Effect::Aborts));
+                return (Vec::new(), rejected);
+            }
+        }
+    }
+    (kept.into_iter().collect(), rejected)
+}
+
+/// `None` where the driver throws an exception that nothing catches.
+fn named(entry: &str, tiles: &[Tile], is_flat: bool) -> Option<Result<Vec<Tile>, Flaw>> {
+    let parts: Vec<&str> = entry.split('.').filter(|part| !part.is_empty()).collect();
+    let number = |at: usize| Some(Number::read(parts.get(at)?, Base::Prefixed)?.unsigned()? as u32);
+    let first = number(0)? as usize;
+    let of_first: Vec<Tile> = match is_flat {
+        true => tiles.get(first).into_iter().copied().collect(),
+        false => tiles.iter().copied().filter(|tile| tile.0 == first).collect(),
+    };
+    Some(match parts.len() {
+        _ if of_first.is_empty() => Err(Flaw::OutOfRange),
+        1 => Ok(of_first),
+        _ if is_flat => Err(Flaw::Malformed),
+        _ if !of_first.contains(&(first, number(1)?)) => Err(Flaw::NoMatch),
+        2 => Ok(vec![(first, number(1)?)]),
+        3 => Err(Flaw::Malformed),
+        _ => return None,
+    })
+}
