@@ -38,6 +38,7 @@ ROWS = {
         ("nvidia-smi --query-gpu=name,memory.free,compute_cap --format=csv",),
         1,
     ),
+    "select": Row("select -n 1", ("python3 -m nvitop.select -n 1",), 10),
     "targets": Row("targets", ("__nvcc_device_query",), 8),
     "info": Row(
         "info",

@@ -14,6 +14,8 @@ pub enum Exit {
     No = 1,
     BadInput = 2,
     CouldNotTell = 3,
+    /// Any failure of `run` itself, so that it is not taken for its command's.
+    RunFailed = 125,
 }
 
 /// What stops a command before it has answered.

@@ -4,10 +4,11 @@ mod commands;
 mod exit;
 mod options;
 mod render;
+mod wish;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use commands::{Command, list};
 use exit::{Exit, Failure, Outcome};
@@ -50,7 +51,9 @@ fn run(cli: Cli) -> Outcome {
 fn usage(error: clap::Error) -> Outcome {
     if error.use_stderr() {
         render::output::note(&error.to_string());
-        return Ok(Exit::BadInput);
+        let lenient = Cli::command().ignore_errors(true).try_get_matches();
+        let is_run = lenient.is_ok_and(|matches| matches.subcommand_name() == Some("run"));
+        return Ok(if is_run { Exit::RunFailed } else { Exit::BadInput });
     }
     error.print()?;
     Ok(Exit::Answered)
@@ -58,8 +61,6 @@ fn usage(error: clap::Error) -> Outcome {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     #[test]

@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use gpufacts::{Capture, Discovery, Machine, Property};
+use gpufacts::{Capture, Discovery, Machine, Property, select::Leases};
 
 use crate::{exit::Failure, render::spinner};
 
@@ -57,6 +57,11 @@ impl Options {
         self.subject(Discovery::new().all_sources(true))
     }
 
+    /// This machine's leases, which say nothing of a saved machine.
+    pub fn leases(&self) -> Option<Leases> {
+        self.from.is_none().then(Leases::shared)
+    }
+
     /// Points a discovery at the machine that the options name.
     pub fn subject(&self, discovery: Discovery) -> Result<Subject, Failure> {
         let mut discovery = match (&self.from, &self.root) {
@@ -68,10 +73,13 @@ impl Options {
             (None, Some(root)) => discovery.root(root)?,
             (None, None) => discovery,
         };
+        if self.wake {
+            discovery = discovery.wake(true);
+        }
         if let Some(timeout) = self.timeout {
             discovery = discovery.timeout(timeout);
         }
-        Ok(Subject::Live(Box::new(discovery.wake(self.wake).on_wait(spinner::on_wait()))))
+        Ok(Subject::Live(Box::new(discovery.on_wait(spinner::on_wait()))))
     }
 }
 
@@ -110,13 +118,18 @@ pub fn open_capture(name: &Path) -> Result<Capture, Failure> {
 }
 
 /// Reads bare seconds (`0.5`) or a time with its unit (`500ms`).
-pub fn duration(text: &str) -> Result<Duration, String> {
+pub fn patience(text: &str) -> Result<Duration, &'static str> {
     let text = text.trim().to_ascii_lowercase();
     let parsed = match text.parse::<f64>() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
         Err(_) => humantime::parse_duration(&text).ok(),
     };
-    parsed.filter(|time| !time.is_zero() && *time <= LONGEST_WAIT).ok_or_else(|| {
+    parsed.ok_or("expected a time such as 90, 30m or 2h")
+}
+
+/// Like [`patience`], above zero and up to a day.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    patience(text).ok().filter(|time| !time.is_zero() && *time <= LONGEST_WAIT).ok_or_else(|| {
         "expected a time above zero and up to a day, such as 2, 0.5, 500ms or 1m".to_owned()
     })
 }

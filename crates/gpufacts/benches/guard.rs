@@ -79,5 +79,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         threads.spawn(|| time("A guard that must switch", peer, || enter(&guard)));
     });
     time("The empty guard", peer, || enter(&empty));
+    time("The loop alone, which each row includes", peer, || _ = black_box(&empty));
     Ok(())
 }

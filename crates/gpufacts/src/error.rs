@@ -37,6 +37,8 @@ pub enum ErrorKind {
     Forked,
     /// The API, driver or architecture has no such thing, or we do not know it.
     Unsupported,
+    /// Too few GPUs fit a selection, or are free to be leased.
+    Shortfall,
     /// A driver's call failed.
     Driver,
 }

@@ -27,6 +27,7 @@ mod capture;
 mod claim;
 #[cfg(feature = "probe")]
 mod discovery;
+pub mod doctor;
 mod error;
 mod filter;
 mod gpu;
@@ -40,11 +41,13 @@ pub mod occupancy;
 mod property;
 #[cfg(feature = "probe")]
 pub mod runtime;
+pub mod select;
 mod sources;
 pub mod targets;
 mod text;
 mod value;
 mod view;
+pub mod visibility;
 
 pub use capture::Capture;
 pub use claim::{Basis, Claim, Origin, Reason, Unknown};

@@ -1,11 +1,11 @@
 //! `gpufacts list`, which is also what plain `gpufacts` does.
 
-use gpufacts::{Machine, Property};
+use gpufacts::{Gpu, Machine, Property};
 
 use crate::{
     exit::Outcome,
     options::Options,
-    render::{gpu_table, json, output, sources, table, text::dim},
+    render::{gpu_table, json, output, sources, table, text::{dim, safe}},
 };
 
 /// List the GPUs, one row each (the default)
@@ -29,13 +29,18 @@ pub fn run(args: Args, options: &Options) -> Outcome {
     let needs = gpu_table::NEEDS.iter().copied().chain(FOOTER.map(|entry| entry.1));
     let machine = options.ask_for(needs.clone(), args.all)?.machine();
     let gpus = if args.all { machine.devices() } else { machine.gpus() };
+    let holders = options.leases().map(|leases| leases.holders(&machine)).unwrap_or_default();
+    let holder = |gpu: &Gpu| holders.iter().find(|held| held.0.label() == gpu.label()).map(|held| &held.1);
     if options.json {
         let mut properties: Vec<Property> = needs.chain(NUMBERING).collect();
         properties.sort();
-        json::print(&json::machine(&machine, gpus, &properties, &|_, _| ()))?;
+        let add_lease = |gpu: &Gpu, object: &mut json::Object| {
+            object.insert("lease".to_owned(), serde_json::json!(holder(gpu)));
+        };
+        json::print(&json::machine(&machine, gpus, &properties, &add_lease))?;
     } else if !gpus.is_empty() {
         let width = table::terminal_width();
-        output::print(&(gpu_table::render(gpus, width) + &footer(&machine, width)))?;
+        output::print(&(gpu_table::render(gpus, &|gpu| holder(gpu).map(safe), width) + &footer(&machine, width)))?;
     }
     Ok(sources::report(&machine, !gpus.is_empty()))
 }

@@ -20,12 +20,16 @@ macro_rules! commands {
 // Declared outside the macro, where rustfmt finds them.
 mod capture;
 mod compat;
+mod doctor;
 mod info;
 pub mod list;
 mod occupancy;
 mod props;
 mod query;
+mod run;
+mod select;
 mod targets;
+mod visible;
 
 // In the order of `--help`.
 commands! {
@@ -34,6 +38,10 @@ commands! {
     Query => query,
     Props => props,
     Capture => capture,
+    Visible => visible,
+    Select => select,
+    Run => run,
+    Doctor => doctor,
     Occupancy => occupancy,
     Targets => targets,
     Compat => compat,

@@ -36,7 +36,7 @@ struct Row<'a> {
     branch: Option<(&'a Gpu, &'static str)>,
 }
 
-pub fn render(gpus: &[Gpu], width: Option<u16>) -> String {
+pub fn render(gpus: &[Gpu], holder: &dyn Fn(&Gpu) -> Option<String>, width: Option<u16>) -> String {
     let rows: Vec<Row> = gpus.iter().flat_map(rows_of).collect();
     let cells = |cell: &dyn Fn(&Row) -> Option<String>| rows.iter().map(cell).collect();
     let plain = |header, fit, property| Column::new(header, fit, cells(&|row| row.own(property)));
@@ -55,6 +55,7 @@ pub fn render(gpus: &[Gpu], width: Option<u16>) -> String {
         plain("Temp", Fit::Optional(5), Property::TEMPERATURE).right_aligned(),
         plain("PCI", Fit::Optional(4), Property::PCI_ADDRESS),
         Column::new("Status", status_fit, cells(&|row| status(row.gpu))),
+        Column::new("Leased by", Fit::Shorten, cells(&|row| Some(holder(row.gpu).unwrap_or_default()))),
     ];
     table::fitted(columns, width)
 }

@@ -159,6 +159,7 @@ impl Host for Installed {
     fn program(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
         command.env_clear().envs(self.environment());
+        command.env("GPUFACTS_LOCK_DIR", self.path().join("leases"));
         command
     }
 }

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+pub(crate) use super::worker::await_workers;
 #[cfg(unix)]
 pub(crate) use unix::*;
 #[cfg(windows)]
@@ -11,11 +12,11 @@ pub(crate) use windows::*;
 mod unix {
     use std::{
         ffi::{CStr, c_void},
-        fs::File,
+        fs::{self, File, Metadata, OpenOptions},
         io,
-        os::{fd::AsFd, unix::process::ExitStatusExt},
+        os::{fd::AsFd, unix::{fs::{MetadataExt, OpenOptionsExt, PermissionsExt}, process::{CommandExt, ExitStatusExt}}},
         path::Path,
-        process::ExitStatus,
+        process::{Command, ExitStatus},
     };
 
     use rustix::{
@@ -26,6 +27,7 @@ mod unix {
     /// Takes the reply pipe out of standard input's place, where a driver's children would
     /// inherit it, and sees to it that the worker leaves no core file and outlives no parent.
     pub fn become_worker() -> io::Result<File> {
+        close_inherited();
         let pipe = File::from(io::stdin().as_fd().try_clone_to_owned()?);
         if let Ok(null) = File::open("/dev/null") {
             rustix::stdio::dup2_stdin(null)?;
@@ -38,6 +40,39 @@ mod unix {
         let _ =
             rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL));
         Ok(pipe)
+    }
+
+    /// A leased job's worker must not keep the lease, as it would for good if it got stuck.
+    fn close_inherited() {
+        let entries = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+        let open: Vec<i32> = entries.filter_map(|e| e.file_name().to_str()?.parse().ok()).collect();
+        for descriptor in open.into_iter().filter(|descriptor| *descriptor > 2) {
+            // SAFETY: a worker starts at the top of `main`, where nothing owns a descriptor.
+            unsafe { libc::close(descriptor) };
+        }
+    }
+
+    /// Replaces this process with a command, which keeps these files open.
+    pub fn exec<'a>(command: &mut Command, kept: impl Iterator<Item = &'a File>) -> io::Result<ExitStatus> {
+        for file in kept {
+            rustix::io::fcntl_setfd(file, rustix::io::FdFlags::empty())?;
+        }
+        Err(command.exec())
+    }
+
+    /// Makes opening follow no link, and wait on no pipe or terminal.
+    pub fn without_following(options: &mut OpenOptions) -> &mut OpenOptions {
+        options.custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK | libc::O_NOCTTY)
+    }
+
+    /// Sets a mode that the umask would have narrowed.
+    pub fn share(file: &File, mode: u32) -> io::Result<()> {
+        file.set_permissions(fs::Permissions::from_mode(mode))
+    }
+
+    /// Whether anyone may write to a file, and it has no other name.
+    pub fn is_common_property(file: &Metadata) -> bool {
+        file.mode() & 0o777 == 0o666 && file.nlink() == 1
     }
 
     /// Ends the output pipe now, so that the parent need not wait for a driver's slow teardown.
@@ -85,11 +120,29 @@ mod unix {
 #[cfg(windows)]
 mod windows {
     use std::{
-        ffi::c_void, fs::File, io, os::windows::io::AsHandle, path::Path, process::ExitStatus,
+        ffi::c_void, fs::{File, Metadata, OpenOptions}, io, os::windows::{fs::OpenOptionsExt, io::AsHandle}, path::Path, process::{Command, ExitStatus},
     };
 
     pub fn become_worker() -> io::Result<File> {
         Ok(File::from(io::stdin().as_handle().try_clone_to_owned()?))
+    }
+
+    pub fn exec<'a>(command: &mut Command, _: impl Iterator<Item = &'a File>) -> io::Result<ExitStatus> {
+        command.status()
+    }
+
+    pub fn without_following(options: &mut OpenOptions) -> &mut OpenOptions {
+        const FILE_FLAG_OPEN_REPARSE_POINT: u32 = 0x0020_0000;
+        options.custom_flags(FILE_FLAG_OPEN_REPARSE_POINT)
+    }
+
+    pub fn share(_: &File, _: u32) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Nobody else could read a note: Windows' locks are mandatory.
+    pub fn is_common_property(_: &Metadata) -> bool {
+        false
     }
 
     pub fn stop_printing() {}

@@ -8,7 +8,7 @@ use std::{
     io::{self, BufRead, BufReader, Read, Write},
     path::{Path, PathBuf},
     process::{Child, Command, ExitStatus},
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, mpsc},
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock, mpsc},
     thread,
     time::Duration,
 };
@@ -22,6 +22,9 @@ const MAX_REPLY: u64 = 64 << 20;
 const MAX_PRINTED: usize = 2048;
 /// How long to wait for the end of what a driver printed, in case its own child holds the pipe.
 const PRINTING_GRACE: Duration = Duration::from_millis(50);
+
+/// Each worker's thread holds it for reading until the worker has been reaped.
+static AT_WORK: RwLock<()> = RwLock::new(());
 
 static OWN_PROGRAM: OnceLock<PathBuf> = OnceLock::new();
 
@@ -48,6 +51,13 @@ pub fn enable_workers() {
     }
     if let Ok(program) = std::env::current_exe() {
         _ = OWN_PROGRAM.set(program);
+    }
+}
+
+/// Gives workers that have answered a second to end, so that `exec` leaves a command no children.
+pub(crate) fn await_workers() {
+    for _ in (0..1000).take_while(|_| AT_WORK.try_write().is_err()) {
+        thread::sleep(Duration::from_millis(1));
     }
 }
 
@@ -129,6 +139,7 @@ impl Handle {
 /// Runs `job` in a worker. It calls `reply` as soon as the outcome is known, and returns when the
 /// worker is gone.
 pub(super) fn ask(helper: &Path, job: &Job, handle: &Handle, reply: impl FnOnce(Probe)) {
+    let _at_work = AT_WORK.read();
     let (pipe, printing_ended) = match spawn(helper, job, handle) {
         Ok(started) => started,
         Err(error) => {

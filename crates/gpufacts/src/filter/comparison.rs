@@ -24,16 +24,14 @@ impl Operator {
         match self {
             Self::Equal | Self::NotEqual => true,
             Self::Contains => value_type == ValueType::Text,
-            _ => {
-                has_unit(property) || [ValueType::Integer, ValueType::Version].contains(&value_type)
-            }
+            _ => is_ordered(property),
         }
     }
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Comparison {
-    property: Property,
+    pub property: Property,
     operator: Operator,
     /// Of the property's type; text is in lower case.
     operand: Value,
@@ -47,6 +45,11 @@ impl Comparison {
     /// A yes-or-no property that stands alone.
     pub fn flag(property: Property) -> Self {
         Self { property, operator: Operator::Equal, operand: Value::Bool(true) }
+    }
+
+    pub fn asks_for_software(&self) -> bool {
+        let is_kind = (self.property, self.operator) == (Property::KIND, Operator::Equal);
+        is_kind && matches!(&self.operand, Value::Text(word) if word == crate::Kind::Software.as_str())
     }
 
     pub fn holds(&self, gpu: &Gpu) -> Option<bool> {
@@ -70,7 +73,11 @@ impl Comparison {
     }
 }
 
-fn order(value: &Value, operand: &Value) -> Option<Ordering> {
+pub(crate) fn is_ordered(property: Property) -> bool {
+    has_unit(property) || [ValueType::Integer, ValueType::Version].contains(&property.value_type())
+}
+
+pub(crate) fn order(value: &Value, operand: &Value) -> Option<Ordering> {
     match (value, operand) {
         (Value::Integer(a), Value::Integer(b)) => a.partial_cmp(b),
         (Value::Bytes(a), Value::Bytes(b)) => a.partial_cmp(b),

@@ -10,6 +10,7 @@ use std::{collections::BTreeSet, fmt, str::FromStr};
 
 use crate::{Error, ErrorKind, Gpu, Property};
 use comparison::Comparison;
+pub(crate) use comparison::{is_ordered, order};
 
 const MAX_BYTES: usize = 64 << 10;
 
@@ -41,7 +42,25 @@ impl Filter {
 
     /// Whether the condition is known to hold for `gpu`.
     pub fn matches(&self, gpu: &Gpu) -> bool {
-        self.condition.holds(gpu) == Some(true)
+        self.condition.holds(&|test| test.holds(gpu)) == Some(true)
+    }
+
+    /// Whether other readings could make it match.
+    pub(crate) fn may_come_to_match(&self, gpu: &Gpu) -> bool {
+        let if_fixed = |test: &Comparison| test.holds(gpu).filter(|_| !test.property.is_sampled());
+        let has_reading = self.properties().any(Property::is_sampled);
+        self.matches(gpu) || (has_reading && self.condition.holds(&if_fixed) != Some(false))
+    }
+
+    /// The properties whose values keep it from matching.
+    pub(crate) fn failing(&self, gpu: &Gpu) -> BTreeSet<Property> {
+        let mut properties = BTreeSet::new();
+        self.condition.blame(gpu, true, &mut properties);
+        properties
+    }
+
+    pub(crate) fn asks_for_software(&self) -> bool {
+        self.condition.asks_for_software()
     }
 }
 
@@ -78,22 +97,41 @@ enum Condition {
 
 impl Condition {
     /// Kleene's three-valued logic, with `None` for unknown.
-    fn holds(&self, gpu: &Gpu) -> Option<bool> {
+    fn holds(&self, test: &dyn Fn(&Comparison) -> Option<bool>) -> Option<bool> {
         let (parts, decisive) = match self {
-            Self::Compare(comparison) => return comparison.holds(gpu),
-            Self::Not(inner) => return inner.holds(gpu).map(|holds| !holds),
+            Self::Compare(comparison) => return test(comparison),
+            Self::Not(inner) => return inner.holds(test).map(|holds| !holds),
             Self::All(parts) => (parts, false),
             Self::Any(parts) => (parts, true),
         };
         let mut verdict = Some(!decisive);
         for part in parts {
-            match part.holds(gpu) {
+            match part.holds(test) {
                 Some(holds) if holds == decisive => return Some(decisive),
                 Some(_) => {}
                 None => verdict = None,
             }
         }
         verdict
+    }
+
+    fn blame(&self, gpu: &Gpu, wanted: bool, properties: &mut BTreeSet<Property>) {
+        match self {
+            _ if self.holds(&|test| test.holds(gpu)) == Some(wanted) => {}
+            Self::Compare(comparison) => _ = properties.insert(comparison.property),
+            Self::Not(inner) => inner.blame(gpu, !wanted, properties),
+            Self::All(parts) | Self::Any(parts) => {
+                parts.iter().for_each(|part| part.blame(gpu, wanted, properties));
+            }
+        }
+    }
+
+    fn asks_for_software(&self) -> bool {
+        match self {
+            Self::Compare(comparison) => comparison.asks_for_software(),
+            Self::Not(_) => false,
+            Self::All(parts) | Self::Any(parts) => parts.iter().any(Self::asks_for_software),
+        }
     }
 }
 

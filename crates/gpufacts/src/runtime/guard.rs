@@ -48,17 +48,14 @@ impl DeviceGuard {
     /// has changed.
     #[inline]
     pub fn enter(&self) -> Result<Entered, Error> {
-        match self.0 {
-            Some(device) => Entered::of(device),
-            None => Ok(Entered(None, PhantomData)),
-        }
+        let Some(device) = self.0 else { return Ok(Entered(None, PhantomData)) };
+        Ok(Entered(Some((device.session, Frame::of(device)?)), PhantomData))
     }
 
     /// Runs `work` with the device current, and restores even if it panics.
     #[inline]
     pub fn run<T>(&self, work: impl FnOnce() -> T) -> Result<T, Error> {
-        let Some(device) = self.0 else { return Ok(work()) };
-        let _entered = Entered::of(device)?;
+        let _entered = self.enter()?;
         Ok(work())
     }
 }
@@ -97,32 +94,32 @@ thread_local! {
 }
 
 impl Entered {
+    pub(super) fn new(session: &'static Session, backend: &dyn Backend, binding: Binding) -> Outcome<Self> {
+        Ok(Self(Some((session, Frame::enter(session.api, backend, binding)?)), PhantomData))
+    }
+}
+
+impl Frame {
     // Kept out of line, so that the empty guard is one branch in its caller.
+    #[inline(never)]
     fn of(device: Device) -> Result<Self, Error> {
         let session = device.session;
-        session.call(|backend| {
-            Self::new(session, backend, session.binding(backend, device.ordinal())?)
-        })
+        session.call(|backend| Self::enter(session.api, backend, session.binding(backend, device.ordinal())?))
     }
 
     #[inline]
-    pub(super) fn new(
-        session: &'static Session,
-        backend: &dyn Backend,
-        binding: Binding,
-    ) -> Outcome<Self> {
+    fn enter(api: Api, backend: &dyn Backend, binding: Binding) -> Outcome<Self> {
         let previous = backend.bound()?;
         let has_switched = previous != binding;
         if has_switched {
             backend.bind(binding)?;
         }
-        let frame = CHAINS.with(|chains| {
-            let chain = &chains[session.api as usize];
+        Ok(CHAINS.with(|chains| {
+            let chain = &chains[api as usize];
             let number = chain.entries.get() + 1;
             chain.entries.set(number);
-            Frame { number, below: chain.latest.replace(number), previous, has_switched }
-        });
-        Ok(Self(Some((session, frame)), PhantomData))
+            Self { number, below: chain.latest.replace(number), previous, has_switched }
+        }))
     }
 }
 

@@ -1,0 +1,75 @@
+//! `gpufacts run`.
+
+use std::{
+    ffi::OsString,
+    process::{self, Command},
+    time::Duration,
+};
+
+use gpufacts::select::Shortfall;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::{
+    exit::{Exit, Failure, Outcome},
+    options::{self, Options, Subject},
+    render::{output, text::safe_lines},
+    wish::Wish,
+};
+
+/// Choose GPUs, lease them and run a command on them
+#[derive(clap::Args)]
+#[command(after_help = "It exits with the command's code, or with 125 for a failure of its own.
+
+Examples:
+  gpufacts run -- python train.py
+  gpufacts run -n 2 --where 'memory.free >= 40GiB' --wait 30m -- ./serve")]
+pub struct Args {
+    #[command(flatten)]
+    wish: Wish,
+
+    /// Wait this long for GPUs to become free, such as 90s or 30m
+    #[arg(long, value_name = "TIME", value_parser = options::patience)]
+    wait: Option<Duration>,
+
+    /// The program and its arguments
+    #[arg(required = true, trailing_var_arg = true)]
+    command: Vec<OsString>,
+}
+
+pub fn run(args: Args, options: &Options) -> Outcome {
+    match start(&args, options) {
+        Ok(status) => process::exit(status.code().unwrap_or(Exit::RunFailed as i32)),
+        Err(Failure::Input(message)) => output::error(&message),
+        Err(Failure::Output(error)) => output::error(&error.to_string()),
+    }
+    Ok(Exit::RunFailed)
+}
+
+fn start(args: &Args, options: &Options) -> Result<process::ExitStatus, Failure> {
+    let selector = args.wish.selector()?;
+    let refusal = || Failure::Input("`run` needs this machine, and cannot use --from".into());
+    let leases = options.leases().ok_or_else(refusal)?;
+    let Subject::Live(discovery) = options.subject(selector.discovery())? else { return Err(refusal()) };
+    let patience = args.wait.unwrap_or_default();
+    let lease = leases.wait(&selector, &discovery, patience, progress(patience))?;
+    let mut command = Command::new(&args.command[0]);
+    Ok(lease.exec(command.args(&args.command[1..]))?)
+}
+
+/// Shows who holds what: live on a terminal, and in a log when it starts and once a minute.
+fn progress(patience: Duration) -> impl FnMut(&Shortfall) -> bool {
+    let heading = format!("waiting up to {}", humantime::format_duration(patience));
+    let style = ProgressStyle::with_template("{spinner:.cyan} {elapsed}, {msg}");
+    let spinner = ProgressBar::new_spinner().with_style(style.expect("the template is well formed"));
+    let mut logged_minute = None;
+    move |shortfall| {
+        let (message, minute) = (format!("{heading}: {shortfall}"), spinner.elapsed().as_secs() / 60);
+        if !spinner.is_hidden() {
+            spinner.set_message(safe_lines(&message));
+            spinner.tick();
+        } else if logged_minute.replace(minute) != Some(minute) {
+            output::note(&message);
+        }
+        true
+    }
+}

@@ -1,0 +1,58 @@
+//! The note that a lease's holder leaves in its file.
+
+use std::{env, fmt, process, time::{Duration, SystemTime}};
+
+use serde::{Deserialize, Serialize};
+
+/// Who holds a lease, in their own words. Where they left none, all of it is `None`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Holder {
+    pid: Option<u32>,
+    user: Option<String>,
+    program: Option<String>,
+    /// In seconds since 1970.
+    since: Option<u64>,
+}
+
+impl Holder {
+    pub(super) fn here(program: Option<&str>) -> Self {
+        let short = |text: &str| text.chars().take(64).collect();
+        let own = env::args_os().next().map(|name| name.to_string_lossy().into_owned());
+        let program = program.or(own.as_deref()).and_then(|path| path.rsplit(['/', '\\']).next());
+        Self {
+            pid: Some(process::id()),
+            user: env::var("USER").or_else(|_| env::var("USERNAME")).ok().as_deref().map(short),
+            program: program.map(short),
+            since: SystemTime::UNIX_EPOCH.elapsed().ok().map(|time| time.as_secs()),
+        }
+    }
+
+    /// The process that took it, which may have left it to its children.
+    pub fn pid(&self) -> Option<u32> {
+        self.pid
+    }
+
+    /// Their user name.
+    pub fn user(&self) -> Option<&str> {
+        self.user.as_deref()
+    }
+
+    /// The program's name, without its arguments.
+    pub fn program(&self) -> Option<&str> {
+        self.program.as_deref()
+    }
+
+    /// When it was taken.
+    pub fn since(&self) -> Option<SystemTime> {
+        SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(self.since?))
+    }
+}
+
+impl fmt::Display for Holder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.user.iter().try_for_each(|user| write!(f, "{}'s ", user.escape_debug()))?;
+        write!(f, "{}", self.program().unwrap_or("another process").escape_debug())?;
+        self.pid.iter().try_for_each(|pid| write!(f, " (pid {pid})"))
+    }
+}
+

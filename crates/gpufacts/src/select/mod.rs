@@ -1,0 +1,26 @@
+//! Choosing GPUs, and leasing them so that no other job chooses the same.
+//!
+//! ```
+//! use gpufacts::{Capture, select::Selector};
+//! let machine = Capture::sample("h100")?.machine();
+//! let selection = Selector::new().matching("memory.free >= 40GiB")?.choose(&machine)?;
+//! assert_eq!(selection.gpus()[0].label(), "0");
+//! assert!(selection.environment()?["CUDA_VISIBLE_DEVICES"].is_some());
+//! # Ok::<(), gpufacts::Error>(())
+//! ```
+
+#[cfg(feature = "probe")]
+mod holder;
+#[cfg(feature = "probe")]
+mod lease;
+#[cfg(feature = "probe")]
+mod lock;
+mod order;
+mod outcome;
+mod selector;
+
+#[cfg(feature = "probe")]
+pub use {holder::Holder, lease::{Lease, Leases}};
+pub use order::Order;
+pub use outcome::{Rejection, Selection, Shortfall};
+pub use selector::Selector;

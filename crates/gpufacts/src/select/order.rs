@@ -1,0 +1,87 @@
+//! Ranking GPUs.
+
+use std::{cmp::Ordering, str::FromStr};
+
+use crate::{Error, Gpu, Kind, Property, filter, text::quoted};
+
+/// Properties to rank by, such as `temperature, memory.total desc`. Each is ascending unless it is
+/// followed by `desc` or starts with `-`. An unknown value comes last either way.
+///
+/// What they leave tied is ranked as the default order ranks it: discrete before integrated, then
+/// the most free memory, the most memory, and the index.
+///
+/// ```
+/// let coolest: gpufacts::select::Order = "temperature, -memory.free".parse()?;
+/// # Ok::<(), gpufacts::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Order(Vec<(Property, Direction)>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Direction {
+    Ascending,
+    Descending,
+}
+
+const ROOMIEST: [(Property, Direction); 2] =
+    [(Property::MEMORY_FREE, Direction::Descending), (Property::MEMORY_TOTAL, Direction::Descending)];
+
+impl Order {
+    pub(super) fn properties(&self) -> impl Iterator<Item = Property> {
+        self.0.iter().map(|key| key.0)
+    }
+
+    pub(super) fn compare(&self, a: &Gpu, b: &Gpu) -> Ordering {
+        by(&self.0, a, b).then(class(a).cmp(&class(b))).then_with(|| by(&ROOMIEST, a, b))
+    }
+}
+
+fn class(gpu: &Gpu) -> u8 {
+    match gpu.kind() {
+        Ok(Kind::Discrete) => 0,
+        Ok(Kind::Virtual) | Err(_) => 1,
+        Ok(Kind::Integrated) => 2,
+        Ok(Kind::Software | Kind::Display) => 3,
+    }
+}
+
+fn by(keys: &[(Property, Direction)], a: &Gpu, b: &Gpu) -> Ordering {
+    let compare = |&(property, direction): &(Property, Direction)| {
+        match (a.get(property), b.get(property)) {
+            (Ok(a), Ok(b)) => {
+                let order = filter::order(a, b).unwrap_or(Ordering::Equal);
+                if direction == Direction::Descending { order.reverse() } else { order }
+            }
+            (a, b) => a.is_err().cmp(&b.is_err()),
+        }
+    };
+    keys.iter().map(compare).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+}
+
+impl FromStr for Order {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let mut keys: Vec<(Property, Direction)> = Vec::new();
+        for key in text.to_ascii_lowercase().split(',') {
+            let words: Vec<_> = key.split([' ', '\t', ':']).filter(|word| !word.is_empty()).collect();
+            let (name, direction) = match words[..] {
+                [name] if name.starts_with('-') => (&name[1..], Direction::Descending),
+                [name] | [name, "asc"] => (name, Direction::Ascending),
+                [name, "desc"] => (name, Direction::Descending),
+                _ => {
+                    let example = "`temperature` or `memory.free desc`";
+                    return Err(Error::invalid(format!("{} is not an order such as {example}", quoted(key))));
+                }
+            };
+            let property: Property = name.parse()?;
+            if !filter::is_ordered(property) {
+                return Err(Error::invalid(format!("{property} is no number, and so gives no order")));
+            }
+            if keys.iter().all(|key| key.0 != property) {
+                keys.push((property, direction));
+            }
+        }
+        Ok(Self(keys))
+    }
+}

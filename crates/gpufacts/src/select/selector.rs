@@ -1,0 +1,186 @@
+//! Which GPUs fit, and which of them win.
+
+use std::ptr;
+
+use super::{
+    Order, Rejection, Selection, Shortfall,
+    outcome::Outlook::{self, Fits, Nothing, Reading},
+};
+use crate::{
+    ComputeMode, Error, Filter, Gpu, Kind, Machine, Property, SourceState, Status,
+    visibility::{self, SyclFilter},
+};
+
+/// What to choose: by default the one best usable GPU.
+///
+/// It never picks a software device unasked, a divided GPU in place of its partitions, or a GPU
+/// that a mask hides from its vendor's API, though Vulkan may list it.
+///
+/// ```no_run
+/// use gpufacts::select::Selector;
+/// let selector = Selector::new().count(2).matching("bf16 and memory.free >= 20GiB")?;
+/// let mut job = std::process::Command::new("train");
+/// selector.choose(&selector.discovery().run())?.apply(&mut job)?;
+/// # Ok::<(), gpufacts::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Selector {
+    count: usize,
+    filters: Vec<Filter>,
+    sycl: Vec<SyclFilter>,
+    order: Order,
+}
+
+impl Default for Selector {
+    fn default() -> Self {
+        Self { count: 1, filters: Vec::new(), sycl: Vec::new(), order: Order::default() }
+    }
+}
+
+const NEEDS: [Property; 9] = [
+    Property::NAME,
+    Property::UUID,
+    Property::KIND,
+    Property::STATUS,
+    Property::COMPUTE_MODE,
+    Property::MEMORY_TOTAL,
+    Property::MEMORY_FREE,
+    Property::PARTITION_COUNT,
+    Property::PARTITION_ENABLED,
+];
+
+impl Selector {
+    /// Chooses one GPU in the default [`Order`].
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How many to choose: all of them, or none.
+    pub fn count(self, count: usize) -> Self {
+        Self { count, ..self }
+    }
+
+    /// Adds a condition. `kind == software` asks for software devices.
+    pub fn filter(mut self, filter: Filter) -> Self {
+        self.filters.push(filter);
+        self
+    }
+
+    /// Adds a SYCL filter string as a condition.
+    pub fn sycl(mut self, filter: SyclFilter) -> Self {
+        self.sycl.push(filter);
+        self
+    }
+
+    /// Adds a condition that is a [`Filter`] or a SYCL filter string; no text is both.
+    pub fn matching(self, text: &str) -> Result<Self, Error> {
+        match (text.parse(), text.trim().parse()) {
+            (Ok(filter), _) => Ok(self.filter(filter)),
+            (_, Ok(filter)) => Ok(self.sycl(filter)),
+            (Err(_), Err(error)) if text.contains(':') && !text.contains(['=', '<', '>', ' ']) => Err(error),
+            (Err(error), _) => Err(error),
+        }
+    }
+
+    /// How to rank the GPUs that fit.
+    pub fn order(self, order: Order) -> Self {
+        Self { order, ..self }
+    }
+
+    /// The properties that it looks at.
+    pub fn properties(&self) -> impl Iterator<Item = Property> {
+        let tested = self.filters.iter().flat_map(Filter::properties);
+        NEEDS.into_iter().chain(tested).chain(self.order.properties())
+    }
+
+    /// The cheapest discovery that it can choose from. It wakes a sleeping GPU.
+    #[cfg(feature = "probe")]
+    pub fn discovery(&self) -> crate::Discovery {
+        let needs = self.properties().chain(visibility::PROPERTIES.iter().copied());
+        let discovery = crate::Discovery::new().need(needs).wake(true);
+        discovery.all_sources(!self.sycl.is_empty() || self.asks_for_software())
+    }
+
+    /// Chooses among a machine's GPUs, or says why each lost.
+    pub fn choose(&self, machine: &Machine) -> Result<Selection, Shortfall> {
+        self.choose_among(machine, |_| Ok(()))
+    }
+
+    /// Chooses among the GPUs that fit and that `claim` then grants.
+    pub(super) fn choose_among<'a>(
+        &self,
+        machine: &'a Machine,
+        mut claim: impl FnMut(&'a Gpu) -> Result<(), (Outlook, String)>,
+    ) -> Result<Selection, Shortfall> {
+        let named: Vec<_> = self.sycl.iter().map(|filter| (filter, filter.devices(machine))).collect();
+        let (mut fitting, mut rejected) = (Vec::new(), Vec::new());
+        for gpu in machine.devices().iter().flat_map(candidates) {
+            match self.check(gpu, &named).and_then(|()| claim(gpu)) {
+                Ok(()) => fitting.push(gpu),
+                Err((outlook, reason)) => rejected.push(Rejection::new(gpu, outlook, reason)),
+            }
+        }
+        if fitting.len() < self.count {
+            rejected.extend(fitting.iter().map(|gpu| Rejection::new(gpu, Fits, "fits")));
+            let failed = machine.sources().iter().filter(|s| s.state() == SourceState::Failed);
+            let failures = failed.map(ToString::to_string).collect();
+            return Err(Shortfall { wanted: self.count, rejected, failures });
+        }
+        fitting.sort_by(|a, b| self.order.compare(a, b));
+        let others = fitting.split_off(self.count);
+        rejected.extend(others.iter().map(|gpu| Rejection::new(gpu, Fits, "fits, but ranks lower")));
+        let environment = visibility::pin(machine, &fitting);
+        Ok(Selection { gpus: fitting.into_iter().cloned().collect(), environment, rejected })
+    }
+
+    fn asks_for_software(&self) -> bool {
+        let asks_by_name = |filter: &SyclFilter| filter.to_string().contains("cpu");
+        self.filters.iter().any(Filter::asks_for_software) || self.sycl.iter().any(asks_by_name)
+    }
+
+    fn check(&self, gpu: &Gpu, named: &[(&SyclFilter, Vec<&Gpu>)]) -> Result<(), (Outlook, String)> {
+        let never = |reason: &str| Err((Nothing, reason.to_owned()));
+        match gpu.kind() {
+            Ok(Kind::Display) => return never("only drives a screen"),
+            Ok(Kind::Software) if !self.asks_for_software() => {
+                return never("is a software device; ask with `kind == software`");
+            }
+            _ => {}
+        }
+        match gpu.status() {
+            Ok(Status::Hidden) => {
+                return never("is hidden from its own API, and so from all; see `gpufacts visible`");
+            }
+            Ok(Status::Denied) => return never("may not be opened; see `gpufacts doctor`"),
+            Ok(Status::Lost) => return never("no longer answers; see `gpufacts doctor`"),
+            Ok(Status::NoDriver) => return never("has no working driver; see `gpufacts doctor`"),
+            Ok(Status::Ready | Status::Asleep) | Err(_) => {}
+        }
+        if gpu.partition_enabled() == Ok(true) {
+            return never("is set to be divided, and has no partition");
+        }
+        if gpu.compute_mode() == Ok(ComputeMode::Prohibited) {
+            return never("is in the compute mode `prohibited`");
+        }
+        if let Some((filter, _)) = named.iter().find(|(_, all)| !all.iter().any(|it| ptr::eq(*it, gpu))) {
+            return never(&format!("is not `{filter}`"));
+        }
+        let failed: Vec<Property> = self.filters.iter().flat_map(|filter| filter.failing(gpu)).collect();
+        let state = |property: &Property| match gpu.get(*property) {
+            Ok(value) => format!("{property} is {value}"),
+            Err(why) => format!("{property} is unknown ({why})"),
+        };
+        if failed.is_empty() {
+            return Ok(());
+        }
+        let may_change = self.filters.iter().all(|filter| filter.may_come_to_match(gpu));
+        let states: Vec<_> = failed.iter().map(state).collect();
+        Err((if may_change { Reading } else { Nothing }, states.join(", and ")))
+    }
+}
+
+/// A GPU's partitions, unless its API lists it whole, as Level Zero does a composite card.
+fn candidates(gpu: &Gpu) -> &[Gpu] {
+    if gpu.partition_enabled() == Ok(false) { std::slice::from_ref(gpu) } else { gpu.partitions_or_self() }
+}
