@@ -58,6 +58,8 @@ properties! {
     "pci.link.width" PCI_LINK_WIDTH pci_link_width: u32, sampled, Chip;
     /// The most PCIe lanes that the card can use.
     "pci.link.max_width" PCI_LINK_MAX_WIDTH pci_link_max_width: u32, fixed, Chip;
+    /// The most PCIe lanes of the port that the card is plugged into.
+    "pci.link.slot_width" PCI_LINK_SLOT_WIDTH pci_link_slot_width: u32, fixed, Chip;
 
     /// The architecture's family, such as `hopper` or `cdna3`.
     "arch.family" ARCH_FAMILY arch_family: String, fixed, Chip;

@@ -11,16 +11,10 @@ use crate::{
 const PCI: &str = "sys/bus/pci/devices";
 
 /// The kernel answers these from its own memory.
-const CACHED: &[&str] = &["power/runtime_status", "numa_node", "local_cpulist"];
+const CACHED: &[&str] = &["numa_node", "local_cpulist"];
+const POWER: &str = "power/runtime_status";
 /// What `uevent` also holds, for trees that lack it.
 const IDS: &[&str] = &["class", "vendor", "device", "subsystem_vendor", "subsystem_device"];
-/// Reading these goes to the device, and so wakes it.
-const LINK: &[(&str, Property)] = &[
-    ("current_link_speed", Property::PCI_LINK_GENERATION),
-    ("current_link_width", Property::PCI_LINK_WIDTH),
-    ("max_link_speed", Property::PCI_LINK_MAX_GENERATION),
-    ("max_link_width", Property::PCI_LINK_MAX_WIDTH),
-];
 
 /// Reads one device's files into its record.
 pub(super) struct Reader<'a> {
@@ -29,7 +23,21 @@ pub(super) struct Reader<'a> {
     pub device: Device,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    /// Starts a record with the device's ids, and whether it sleeps.
+    pub fn new(job: &'a Job, folder: String, address: &str) -> Self {
+        let device = Device { address: address.to_owned(), ..Device::default() };
+        let mut reader = Self { job, folder, device };
+        reader.read("uevent");
+        if reader.device.uevent("PCI_ID").is_none() {
+            IDS.iter().for_each(|file| reader.read(file));
+        }
+        reader.read(POWER);
+        let is_suspended = matches!(reader.device.text(POWER), Some("suspended" | "suspending"));
+        reader.device.asleep = is_suspended && !job.wake;
+        reader
+    }
+
     pub fn read(&mut self, file: &str) {
         if let Some(text) = self.job.sysroot.read(&format!("{}/{file}", self.folder)) {
             self.device.files.insert(file.to_owned(), text);
@@ -92,17 +100,9 @@ fn is_gpu(root: &Sysroot, address: &str) -> bool {
 fn device(job: &Job, address: &str, is_in_nvidia_procfs: bool) -> Device {
     let root = &job.sysroot;
     let folder = format!("{PCI}/{address}");
-    let device = Device {
-        address: address.to_owned(),
-        path: root.link(&folder).map(|path| path.trim_start_matches("../").to_owned()),
-        render_node: root.numbered(&format!("{folder}/drm"), "renderD").first().copied(),
-        ..Device::default()
-    };
-    let mut reader = Reader { job, folder, device };
-    reader.read("uevent");
-    if reader.device.uevent("PCI_ID").is_none() {
-        IDS.iter().for_each(|file| reader.read(file));
-    }
+    let mut reader = Reader::new(job, folder.clone(), address);
+    reader.device.path = root.link(&folder).map(|path| path.trim_start_matches("../").to_owned());
+    reader.device.render_node = root.numbered(&format!("{folder}/drm"), "renderD").first().copied();
     CACHED.iter().for_each(|file| reader.read(file));
     if reader.device.text("local_cpulist").is_none() {
         reader.read("local_cpus");
@@ -113,12 +113,8 @@ fn device(job: &Job, address: &str, is_in_nvidia_procfs: bool) -> Device {
     let driver =
         driver.or(reader.device.uevent("DRIVER")).or(is_in_nvidia_procfs.then_some("nvidia"));
     reader.device.driver = driver.map(str::to_owned);
-    let power = reader.device.text("power/runtime_status");
-    reader.device.asleep = !job.wake && matches!(power, Some("suspended" | "suspending"));
 
-    for (file, property) in LINK {
-        reader.sample(file, &[*property]);
-    }
+    super::link::read(&mut reader);
     if reader.device.vendor() == Some(Vendor::Intel) {
         super::intel::read(&mut reader);
     }

@@ -5,6 +5,7 @@ mod amdgpu;
 mod collect;
 mod hwmon;
 mod intel;
+mod link;
 mod nvidia;
 mod pci;
 
@@ -32,7 +33,7 @@ pub(crate) struct Files {
     nodes: Option<BTreeMap<String, Access>>,
 }
 
-/// One PCI function of a display or accelerator class.
+/// One PCI function: of a display or accelerator class, or a bridge above one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 struct Device {
@@ -46,6 +47,9 @@ struct Device {
     asleep: bool,
     /// The text of its files, by their path below its sysfs folder.
     files: BTreeMap<String, String>,
+    /// The bridges above a GPU, the nearest first. They are read only for link properties.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    bridges: Vec<Device>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

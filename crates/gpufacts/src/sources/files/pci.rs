@@ -1,10 +1,10 @@
 //! What the PCI tree says of any vendor's device.
 
-use super::{Device, Files};
+use super::{Device, Files, link};
 use crate::{
     CpuList, Kind, Status, Unknown, View,
     arch::pci_ids,
-    capture::{Host, plausible, sane_text, within},
+    capture::{Host, sane_text},
     property::key,
 };
 
@@ -16,7 +16,7 @@ pub(super) fn view(device: &Device, files: &Files, host: &Host) -> View {
     view.set_address(device.address.parse().map_err(|_| Unknown::implausible(&device.address)));
     device.render_node.into_iter().for_each(|node| view.set_render_node(node));
     identify(&mut view, device);
-    link(&mut view, device);
+    link::describe(&mut view, device);
     locate(&mut view, device, host);
     view.claims.derive(key::STATUS, status(device, files));
     let driver = device.driver.as_deref().ok_or_else(|| Unknown::unsupported("no driver is bound"));
@@ -45,30 +45,6 @@ fn identify(view: &mut View, device: &Device) {
         view.claims.report(key::PCI_SUBSYSTEM_VENDOR_ID, Ok(maker));
         view.claims.report(key::PCI_SUBSYSTEM_DEVICE_ID, Ok(board));
     }
-}
-
-fn link(view: &mut View, device: &Device) {
-    for (key, file) in [
-        (key::PCI_LINK_GENERATION, "current_link_speed"),
-        (key::PCI_LINK_MAX_GENERATION, "max_link_speed"),
-    ] {
-        if let Some(speed) = device.text(file) {
-            view.claims.derive(key, generation(speed).ok_or_else(|| Unknown::implausible(speed)));
-        }
-    }
-    for (key, file) in
-        [(key::PCI_LINK_WIDTH, "current_link_width"), (key::PCI_LINK_MAX_WIDTH, "max_link_width")]
-    {
-        if let Some(width) = device.parse(file) {
-            view.claims.report(key, within(width, plausible::LINK_WIDTH));
-        }
-    }
-}
-
-/// The generation of a speed such as `16.0 GT/s PCIe`.
-fn generation(speed: &str) -> Option<u32> {
-    let rate: f64 = speed.split_whitespace().next()?.parse().ok()?;
-    (1..).zip([2.5, 5.0, 8.0, 16.0, 32.0, 64.0, 128.0]).find(|known| known.1 == rate).map(|k| k.0)
 }
 
 /// Finds the nearest NUMA node that has CPUs.

@@ -1,0 +1,87 @@
+//! The PCIe link between a card and its slot.
+
+use super::Device;
+use crate::{
+    Unknown, Vendor, View,
+    capture::{plausible, within},
+    property::key,
+};
+
+#[cfg(feature = "probe")]
+pub(super) fn read(reader: &mut super::collect::Reader) {
+    use super::collect::Reader;
+    use crate::{PciAddress, Property};
+
+    /// Reading these goes to the device, and so wakes it.
+    const FILES: [(&str, &[Property]); 4] = [
+        ("current_link_speed", &[Property::PCI_LINK_GENERATION]),
+        ("current_link_width", &[Property::PCI_LINK_WIDTH]),
+        ("max_link_speed", &[Property::PCI_LINK_MAX_GENERATION]),
+        ("max_link_width", &[Property::PCI_LINK_MAX_WIDTH, Property::PCI_LINK_SLOT_WIDTH]),
+    ];
+    if !FILES.iter().any(|(_, properties)| reader.job.needs.any(properties)) {
+        return;
+    }
+    let sample = |reader: &mut Reader| FILES.iter().for_each(|(file, of)| reader.sample(file, of));
+    sample(reader);
+    let path = reader.device.path.clone().unwrap_or_default();
+    for (end, _) in path.rmatch_indices('/') {
+        let address = path[..end].rsplit('/').next().unwrap_or_default();
+        if address.parse::<PciAddress>().is_ok() {
+            let mut bridge = Reader::new(reader.job, format!("sys/{}", &path[..end]), address);
+            bridge.device.asleep |= reader.device.asleep;
+            sample(&mut bridge);
+            reader.device.bridges.push(bridge.device);
+        }
+    }
+}
+
+/// How many of the bridges above a GPU are on its card. AMD's chips since Vega and Intel's cards
+/// sit behind a switch of their own, whose inner link says nothing of the slot.
+fn own_bridges(gpu: &Device) -> usize {
+    let count = |is_own: fn([Option<u16>; 2]) -> bool| {
+        gpu.bridges.iter().take_while(|bridge| is_own(bridge.pci_ids())).count()
+    };
+    match gpu.vendor() {
+        // Boards and processors have AMD's other id, which only Vega 10's bridges share.
+        Some(Vendor::Amd) => {
+            count(|ids| matches!(ids, [Some(0x1002), _] | [Some(0x1022), Some(0x1470 | 0x1471)]))
+        }
+        Some(Vendor::Intel) if count(|ids| ids[0] == Some(0x8086)) >= 2 => 2,
+        _ => 0,
+    }
+}
+
+pub(super) fn describe(view: &mut View, gpu: &Device) {
+    let own = own_bridges(gpu);
+    let card = gpu.bridges[..own].last().unwrap_or(gpu);
+    let is_inner = own == 0 && gpu.vendor() == Some(Vendor::Intel);
+    let checked = |value: Result<u32, Unknown>| match value {
+        Ok(1) if is_inner => Err(Unknown::unsupported("only the card's inner link can be seen")),
+        value => value,
+    };
+    for (key, file) in [
+        (key::PCI_LINK_GENERATION, "current_link_speed"),
+        (key::PCI_LINK_MAX_GENERATION, "max_link_speed"),
+    ] {
+        if let Some(speed) = card.text(file) {
+            let generation = generation(speed).ok_or_else(|| Unknown::implausible(speed));
+            view.claims.derive(key, checked(generation));
+        }
+    }
+    for (key, end, file) in [
+        (key::PCI_LINK_WIDTH, Some(card), "current_link_width"),
+        (key::PCI_LINK_MAX_WIDTH, Some(card), "max_link_width"),
+        (key::PCI_LINK_SLOT_WIDTH, gpu.bridges.get(own), "max_link_width"),
+    ] {
+        if let Some(width) = end.and_then(|end| end.parse(file)) {
+            view.claims.report(key, checked(within(width, plausible::LINK_WIDTH)));
+        }
+    }
+}
+
+/// The generation of a speed such as `16.0 GT/s PCIe`.
+fn generation(speed: &str) -> Option<u32> {
+    let rate: f64 = speed.split_whitespace().next()?.parse().ok()?;
+    (1..).zip([2.5, 5.0, 8.0, 16.0, 32.0, 64.0, 128.0]).find(|known| known.1 == rate).map(|k| k.0)
+}
