@@ -76,6 +76,10 @@ pub struct Scenario {
     pub runtime_version: i32,
     /// Whether confidential compute is on, and whether its developer mode is.
     pub confidential_compute: (bool, bool),
+    /// Whether confidential GPUs have been set to accept work.
+    pub confidential_ready: bool,
+    /// Every GPU's `nvmlGpuFabricState_t`; 0 where there is no fabric.
+    pub fabric_state: u8,
     /// What HIP lists. It is installed only where there is a device.
     pub hip: Vec<crate::HipDevice>,
     /// What Level Zero lists. It is installed only where there is a card.
@@ -109,6 +113,8 @@ impl Scenario {
             cuda_version: 13000,
             runtime_version: 13010,
             confidential_compute: (false, false),
+            confidential_ready: true,
+            fabric_state: 0,
             hip: Vec::new(),
             level_zero: Vec::new(),
             libraries: Library::ALL.to_vec(),

@@ -1,6 +1,7 @@
 //! A machine's raw answers: the worker's wire format, the test fixture and the bug report.
 
 mod answer;
+pub(crate) mod evidence;
 mod file;
 mod host;
 mod probe;
@@ -39,6 +40,8 @@ pub(crate) struct Contents {
     pub needs: Needs,
     pub host: Host,
     pub probes: Vec<Probe>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<evidence::Evidence>,
 }
 
 impl Capture {
@@ -51,6 +54,7 @@ impl Capture {
             needs,
             host,
             probes: Vec::new(),
+            evidence: None,
         })
     }
 

@@ -26,6 +26,7 @@ impl Capture {
         contents.redacted = true;
         contents.host.name = contents.host.name.take().map(|_| HOST_NAME.to_owned());
         contents.host.environment.values_mut().for_each(|value| redactor.text(value));
+        contents.evidence.iter_mut().for_each(|evidence| evidence.redact(&redactor));
         for probe in &mut contents.probes {
             let texts = [&mut probe.driver, &mut probe.library, &mut probe.printed];
             texts.into_iter().flatten().for_each(|text| redactor.text(text));

@@ -1,5 +1,6 @@
 //! Asking the running machine: the only impure step.
 
+mod evidence;
 mod host;
 mod loader;
 pub(crate) mod os;
@@ -61,6 +62,8 @@ pub struct Discovery {
     helper: Option<PathBuf>,
     runtimes_in_process: bool,
     on_wait: Option<OnWait>,
+    /// Only `doctor` sets it.
+    pub(crate) opens_nodes: bool,
 }
 
 impl Default for Discovery {
@@ -75,6 +78,7 @@ impl Default for Discovery {
             helper: None,
             runtimes_in_process: false,
             on_wait: None,
+            opens_nodes: false,
         }
     }
 }
@@ -155,9 +159,14 @@ impl Discovery {
         self
     }
 
-    /// Asks, and gives the raw answers.
+    /// Asks, and gives the raw answers. A capture of every property from every source also has
+    /// what [`doctor`](crate::doctor) needs to know of the system.
     pub fn capture(&self) -> Capture {
-        self.ask().0
+        let (mut capture, machine) = self.ask();
+        if self.all_sources && self.needs.0.is_none() {
+            capture.0.evidence = Some(evidence::gather(self, &capture, &machine));
+        }
+        capture
     }
 
     /// Asks, and gives the merged answer.

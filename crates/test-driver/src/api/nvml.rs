@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use nvml_wrapper_sys::bindings::{
-    nvmlConfComputeSystemState_t, nvmlDeviceAttributes_t, nvmlMemory_t, nvmlMemory_v2_t,
-    nvmlPciInfo_t, nvmlProcessInfo_v1_t, nvmlProcessInfo_v2_t, nvmlUtilization_t,
+    nvmlConfComputeSystemState_t, nvmlDeviceAttributes_t, nvmlGpuFabricInfo_t, nvmlMemory_t,
+    nvmlMemory_v2_t, nvmlPciInfo_t, nvmlProcessInfo_v1_t, nvmlProcessInfo_v2_t, nvmlUtilization_t,
 };
 
 use super::{Out, SCENARIO, Status, failure};
@@ -164,6 +164,13 @@ exports! { function;
             ccFeature: on.into(),
             devToolsMode: devtools.into(),
         })
+    }
+    fn nvmlSystemGetConfComputeGpusReadyState(out: Out<u32>) {
+        out.set(scenario()?.confidential_ready.into())
+    }
+    fn nvmlDeviceGetGpuFabricInfo(handle: Handle, out: Out<nvmlGpuFabricInfo_t>) {
+        let state = handle.gpu(function).map(|_| SCENARIO.fabric_state)?;
+        out.set(nvmlGpuFabricInfo_t { clusterUuid: [0; 16], status: 0, cliqueId: 0, state })
     }
     fn nvmlSystemGetProcessName(pid: u32, out: Out<u8>, capacity: u32) {
         let mut processes = scenario()?.gpus.iter().flat_map(|gpu| &gpu.processes);

@@ -44,6 +44,7 @@ impl Plain for sys::nvmlMemory_v2_t {}
 impl Plain for sys::nvmlUtilization_t {}
 impl Plain for sys::nvmlDeviceAttributes_t {}
 impl Plain for sys::nvmlConfComputeSystemState_t {}
+impl Plain for sys::nvmlGpuFabricInfo_t {}
 impl Plain for sys::nvmlProcessInfo_v1_t {}
 impl Plain for sys::nvmlProcessInfo_v2_t {}
 
@@ -115,6 +116,11 @@ impl Library {
         fill(&self.0.nvmlSystemGetConfComputeState, |f, state| unsafe { f(state) }).map(|state| {
             ConfidentialState { feature: state.ccFeature, devtools: state.devToolsMode }
         })
+    }
+
+    pub fn confidential_ready(&self) -> Answer<u32> {
+        // SAFETY: the pointer is to an unsigned int.
+        fill(&self.0.nvmlSystemGetConfComputeGpusReadyState, |f, ready| unsafe { f(ready) })
     }
 
     fn process_name(&self, pid: u32) -> Answer<String> {

@@ -19,6 +19,11 @@ fn when<T>(needs: &Needs, properties: &[P], ask: impl FnOnce() -> Answer<T>) -> 
     if needs.any(properties) { ask() } else { Answer::NotAsked }
 }
 
+/// For what is no property, and so is asked only when everything is.
+fn when_all<T>(needs: &Needs, ask: impl FnOnce() -> Answer<T>) -> Answer<T> {
+    if needs.0.is_none() { ask() } else { Answer::NotAsked }
+}
+
 pub(super) fn ask(library: &Library, job: &Job) -> Nvml {
     let init = library.init();
     if init.ok().is_none() {
@@ -38,6 +43,7 @@ pub(super) fn ask(library: &Library, job: &Job) -> Nvml {
         confidential_compute: when(needs, &[P::NVIDIA_CONFIDENTIAL_COMPUTE], || {
             library.confidential_state()
         }),
+        confidential_ready: when_all(needs, || library.confidential_ready()),
         devices,
     };
     if !job.in_worker {
@@ -94,6 +100,9 @@ fn device(gpu: Handle, needs: &Needs) -> Device {
             &api.nvmlDeviceGetGpuMaxPcieLinkGeneration,
         ),
         max_link_width: number(&[P::PCI_LINK_MAX_WIDTH], &api.nvmlDeviceGetMaxPcieLinkWidth),
+        fabric: when_all(needs, || {
+            gpu.get(&api.nvmlDeviceGetGpuFabricInfo).map(|info| (info.state, info.status))
+        }),
         mig_devices: if mig_mode == Answer::Ok(1) {
             mig_devices(gpu, needs)
         } else {

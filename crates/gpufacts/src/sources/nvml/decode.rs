@@ -57,6 +57,14 @@ pub(super) fn report(answers: &Nvml, host: &Host) -> Report {
             Err(why) => unreachable_gpu(&why),
         };
         view.ordinal = Some(index);
+        let fabric = device.ok().and_then(|device| device.fabric.ok());
+        for (name, value) in [
+            ("fabric_state", fabric.map(|fabric| fabric.0.into())),
+            ("fabric_status", fabric.map(|fabric| fabric.1)),
+            ("conf_compute_gpus_ready_state", answers.confidential_ready.ok().copied()),
+        ] {
+            view.attributes.extend(value.map(|value| (name.to_owned(), i64::from(value))));
+        }
         view.claims.report(key::NVML_INDEX, Ok(index));
         view.claims.report(key::DRIVER_VERSION, driver_version.clone());
         view

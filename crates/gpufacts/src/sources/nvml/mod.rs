@@ -24,6 +24,7 @@ pub(crate) struct Nvml {
     driver_version: Answer<String>,
     cuda_driver_version: Answer<i32>,
     confidential_compute: Answer<ConfidentialState>,
+    confidential_ready: Answer<u32>,
     /// By NVML index. The inner answer is that of asking for the handle.
     devices: Answer<Vec<Answer<Device>>>,
 }
@@ -61,6 +62,8 @@ struct Device {
     link_width: Answer<u32>,
     max_link_generation: Answer<u32>,
     max_link_width: Answer<u32>,
+    /// How far it has come in joining an NVSwitch fabric, and with what status.
+    fabric: Answer<(u8, u32)>,
     mig_mode: Answer<u32>,
     mig_devices: Answer<Vec<MigDevice>>,
 }

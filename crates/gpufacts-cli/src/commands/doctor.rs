@@ -1,0 +1,85 @@
+//! `gpufacts doctor`.
+
+use gpufacts::doctor::{self, Code, Diagnosis, Finding, Severity};
+use serde_json::{Value as Json, json};
+
+use crate::{
+    exit::{Exit, Outcome},
+    options::Options,
+    render::{
+        json, output,
+        text::{bold, safe},
+    },
+};
+
+/// Say why a GPU cannot be used, and how to fix it
+#[derive(clap::Args)]
+#[command(after_help = "It exits 1 for an error or a warning. Fixes are printed, never run.
+
+Examples:
+  gpufacts doctor
+  gpufacts doctor --expect 8 --json
+  gpufacts doctor --from their-machine.json")]
+pub struct Args {
+    /// Fail if fewer than N GPUs are usable
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    expect: Option<usize>,
+
+    /// Show the notes of a healthy machine in full
+    #[arg(long)]
+    notes: bool,
+}
+
+pub fn run(args: Args, options: &Options) -> Outcome {
+    let capture = options.subject(doctor::discovery())?.into_capture();
+    let diagnosis = doctor::diagnose(&capture).expecting(args.expect.unwrap_or(0));
+    let findings = diagnosis.findings();
+    let exit = match diagnosis.is_healthy() {
+        false => Exit::No,
+        true if findings.iter().any(|f| f.code() == Code::NotChecked) => Exit::CouldNotTell,
+        true => Exit::Answered,
+    };
+    if options.json {
+        json::print(&json!({
+            "findings": findings.iter().map(to_json).collect::<Json>(),
+            "present": diagnosis.present(),
+            "usable": diagnosis.usable(),
+        }))?;
+    } else if exit == Exit::Answered && diagnosis.present() > 0 && !args.notes {
+        let mut codes: Vec<&str> = findings.iter().map(|f| f.code().as_str()).collect();
+        codes.dedup();
+        let notes = if codes.is_empty() {
+            String::new()
+        } else {
+            format!(" See --notes for: {}.", codes.join(", "))
+        };
+        output::print(&format!("{}{notes}\n", summary(&diagnosis)))?;
+    } else {
+        let blocks: String = findings.iter().map(to_text).collect();
+        output::print(&format!("{blocks}{}\n", summary(&diagnosis)))?;
+    }
+    Ok(exit)
+}
+
+fn to_json(finding: &Finding) -> Json {
+    json!({
+        "code": finding.code(),
+        "severity": finding.severity(),
+        "gpu": if let [only] = finding.gpus() { Some(only) } else { None },
+        "gpus": finding.gpus(),
+        "cause": finding.cause(),
+        "evidence": finding.evidence().join("\n"),
+        "fix": finding.fix(),
+    })
+}
+
+fn to_text(finding: &Finding) -> String {
+    let title = if finding.severity() == Severity::Note { safe(finding) } else { bold(finding) };
+    let facts: String = finding.evidence().iter().map(|f| format!("  - {}\n", safe(f))).collect();
+    format!("{title}\n{facts}  fix: {}\n\n", safe(finding.fix()))
+}
+
+fn summary(diagnosis: &Diagnosis) -> String {
+    let verdict = if diagnosis.is_healthy() { "No fault found. " } else { "" };
+    format!("{verdict}Usable GPUs: {} of {}.", diagnosis.usable(), diagnosis.present())
+}

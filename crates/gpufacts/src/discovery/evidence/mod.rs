@@ -1,0 +1,65 @@
+//! Gathering what `doctor` needs, after the drivers have answered.
+
+mod libraries;
+#[cfg(unix)]
+mod nodes;
+mod nvidia;
+
+use std::{
+    fs::File,
+    io::{BufRead, BufReader, Read},
+};
+
+use super::{Discovery, Sysroot};
+use crate::{Capture, Machine, SourceState, capture::evidence::Evidence};
+
+/// Of a list such as `modules.dep` or `/etc/group`.
+const MAX_LIST: u64 = 64 << 20;
+
+/// A file that each kind of container has, the more specific first.
+const CONTAINERS: [(&str, &str); 4] = [
+    ("kubernetes", "run/secrets/kubernetes.io"),
+    ("apptainer", ".singularity.d"),
+    ("podman", "run/.containerenv"),
+    ("docker", ".dockerenv"),
+];
+
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub(super) fn gather(request: &Discovery, capture: &Capture, machine: &Machine) -> Evidence {
+    let root = &Sysroot::new(request.root.clone());
+    let container = CONTAINERS.iter().find(|(_, file)| root.path(file).exists());
+    let mut evidence = Evidence {
+        container: container.map(|(kind, _)| (*kind).to_owned()),
+        device_rules: root.read("sys/fs/cgroup/devices/devices.list"),
+        suspends: root.read("sys/power/suspend_stats/success").and_then(|n| n.parse().ok()),
+        uvm_loaded: root.path("sys/module/nvidia_uvm").exists(),
+        ..Evidence::default()
+    };
+    #[cfg(unix)]
+    {
+        use crate::capture::Outcome::{StillStuck, TimedOut};
+        // A driver that hung a worker would hang this process too.
+        let has_hung =
+            capture.0.probes.iter().any(|p| matches!(p.outcome, TimedOut { .. } | StillStuck));
+        let opens = request.opens_nodes && request.root.is_none() && !has_hung;
+        evidence.nodes = nodes::examine(request, root, machine, opens);
+        evidence.user = nodes::user(root);
+    }
+    if request.root.is_none() {
+        evidence.libraries = libraries::find(root, machine);
+    }
+    let mut failed = machine.sources().iter().filter(|s| s.state() == SourceState::Failed);
+    if failed.any(|source| ["nvml", "cuda"].contains(&source.origin().source())) {
+        evidence.module_on_disk = nvidia::module_on_disk(root);
+        evidence.nvswitches = nvidia::switches(root);
+        evidence.fabric_manager = nvidia::fabric_manager(root);
+    }
+    evidence
+}
+
+/// The lines of a file that may be longer than the kernel's are.
+fn lines(root: &Sysroot, path: &str) -> impl Iterator<Item = String> + use<> {
+    let file = File::open(root.path(path)).into_iter();
+    file.flat_map(|file| BufReader::new(file.take(MAX_LIST)).split(b'\n').map_while(Result::ok))
+        .map(|line| String::from_utf8_lossy(&line).into_owned())
+}

@@ -1,0 +1,98 @@
+//! Why a GPU that is present cannot be used: the cause, the evidence and one fix.
+//!
+//! ```
+//! # #[cfg(feature = "probe")] {
+//! gpufacts::enable_workers();
+//! let capture = gpufacts::doctor::discovery().capture();
+//! for finding in gpufacts::doctor::diagnose(&capture).findings() {
+//!     println!("{finding}\n  fix: {}", finding.fix());
+//! }
+//! # }
+//! ```
+
+mod case;
+mod checks;
+mod code;
+mod finding;
+
+use crate::Capture;
+use case::Case;
+pub use code::Code;
+pub use finding::{Finding, Severity};
+
+/// The request whose [`capture`](crate::Discovery::capture) suits [`diagnose`] best. It asks every
+/// source, and opens the device nodes of a GPU that is awake and that no library lists.
+#[cfg(feature = "probe")]
+pub fn discovery() -> crate::Discovery {
+    let mut discovery = crate::Discovery::new().all_sources(true);
+    discovery.opens_nodes = true;
+    discovery
+}
+
+/// Examines a machine, which may be someone else's: it reads nothing but the capture.
+pub fn diagnose(capture: &Capture) -> Diagnosis {
+    let machine = capture.machine();
+    let mut case = Case::new(capture, &machine);
+    checks::ALL.iter().for_each(|check| check(&mut case));
+    let Case { mut findings, usable, .. } = case;
+    findings.sort_by_key(Finding::severity);
+    Diagnosis { findings, present: machine.gpus().len(), usable: usable.len() }
+}
+
+/// What is wrong with a machine's GPUs.
+///
+/// ```
+/// let diagnosis = gpufacts::doctor::diagnose(&gpufacts::Capture::sample("h100")?);
+/// assert!(diagnosis.is_healthy());
+/// assert!(!diagnosis.expecting(2).is_healthy());
+/// # Ok::<(), gpufacts::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Diagnosis {
+    findings: Vec<Finding>,
+    present: usize,
+    usable: usize,
+}
+
+impl Diagnosis {
+    /// Errors, then warnings, then notes. A cause is given once, for all the GPUs that it affects.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// How many GPUs the machine has.
+    pub fn present(&self) -> usize {
+        self.present
+    }
+
+    /// How many of them nothing is known to keep from this process. A divided GPU counts once.
+    pub fn usable(&self) -> usize {
+        self.usable
+    }
+
+    /// Whether there is no error and no warning.
+    pub fn is_healthy(&self) -> bool {
+        self.findings.iter().all(|finding| finding.severity() == Severity::Note)
+    }
+
+    /// Adds an error if fewer than `count` GPUs are usable.
+    #[must_use]
+    pub fn expecting(mut self, count: usize) -> Self {
+        if self.usable < count {
+            let fix = if self.present < count {
+                "look for the missing GPUs in `lspci` and `sudo dmesg`, or in the job's request"
+            } else {
+                "resolve the other findings"
+            };
+            let finding = Finding::error(Code::TooFewGpus, "fewer GPUs are usable than expected")
+                .because(format!(
+                    "{count} expected, {} present, {} usable",
+                    self.present, self.usable
+                ))
+                .fixed_by(fix);
+            let errors = self.findings.partition_point(|other| other.severity() == Severity::Error);
+            self.findings.insert(errors, finding);
+        }
+        self
+    }
+}
