@@ -102,8 +102,10 @@ pub(super) fn derive(machine: &Machine) -> Visibility<'_> {
     let (named, rejected) =
         mask.map_or((Ok(cards.clone()), None), |mask| read(mask, &cards, is_mig_untold));
     // An order that is not known leaves indexes with a count, and no more.
-    let doubt =
-        doubt.filter(|_| !mask.is_some_and(is_uuid) && named.as_ref().is_ok_and(|n| !n.is_empty()));
+    let doubt = doubt.filter(|_| {
+        mask.is_none_or(|mask| form(mask) == Form::Index)
+            && named.as_ref().is_ok_and(|n| !n.is_empty())
+    });
     let left = doubt.clone().map_or(named.clone(), Err);
     let rule =
         if mask.is_some() { "keeps the entries before the first bad one" } else { "keeps all" };
@@ -135,24 +137,43 @@ pub(super) fn derive(machine: &Machine) -> Visibility<'_> {
     visibility
 }
 
-fn is_uuid(entry: &str) -> bool {
-    entry.starts_with("GPU-") || entry.starts_with("MIG-")
+/// A list has entries of one form, that of its first.
+#[derive(PartialEq)]
+enum Form {
+    Index,
+    /// `GPU-` and `MIG-` are read alike.
+    Uuid,
+    /// `MIG-GPU-<uuid>/<gpu instance>/<compute instance>`.
+    Path,
+}
+
+fn form(entry: &str) -> Form {
+    match entry.get(..4) {
+        _ if entry.starts_with("MIG-GPU-") => Form::Path,
+        Some("GPU-" | "MIG-") => Form::Uuid,
+        _ => Form::Index,
+    }
+}
+
+/// The driver keeps the low 32 bits of what `strtoul` gives.
+fn number(text: &str) -> Result<u32, Flaw> {
+    let number = Number::read(text, Base::Decimal).ok_or(Flaw::Malformed)?;
+    Ok(number.unsigned().unwrap_or(u64::MAX) as u32)
 }
 
 type Named<'m> = Result<Vec<&'m Gpu>, Unknown>;
 
-/// The first entry decides whether the list is of indexes or of UUIDs.
 fn read<'m>(mask: &str, cards: &[&'m Gpu], is_mig_untold: bool) -> (Named<'m>, Option<Rejected>) {
     let mut named = Vec::new();
     let lacks_uuid = cards.iter().any(|gpu| gpu.claims.get(key::UUID).is_none());
     for (position, entry) in mask.split_terminator(',').enumerate() {
-        let index =
-            Number::read(entry, Base::Decimal).map(|n| n.unsigned().unwrap_or(u64::MAX) as u32);
-        let found = match (is_uuid(mask), is_uuid(entry), index) {
-            (true, true, _) => by_uuid(entry, cards),
-            (false, _, Some(index)) => cards.get(index as usize).copied().ok_or(Flaw::OutOfRange),
-            (_, false, None) => Err(Flaw::Malformed),
-            _ => Err(Flaw::MixedForms),
+        let all = cards.iter().flat_map(|gpu| [*gpu].into_iter().chain(&gpu.partitions));
+        let found = match (form(entry), number(entry)) {
+            (Form::Index, Err(flaw)) => Err(flaw),
+            (own, _) if own != form(mask) => Err(Flaw::MixedForms),
+            (_, Ok(index)) => cards.get(index as usize).copied().ok_or(Flaw::OutOfRange),
+            (Form::Uuid, _) => by_prefix(&entry["GPU-".len()..], all),
+            (Form::Path, _) => by_path(&entry["MIG-GPU-".len()..], cards),
         };
         match found {
             Ok(gpu) if holds(&named, gpu) => {
@@ -174,18 +195,12 @@ fn read<'m>(mask: &str, cards: &[&'m Gpu], is_mig_untold: bool) -> (Named<'m>, O
     (Ok(named), None)
 }
 
-/// `GPU-` and `MIG-` are read alike, except in the old form `MIG-GPU-<uuid>/<gi>/<ci>`.
-fn by_uuid<'m>(entry: &str, cards: &[&'m Gpu]) -> Result<&'m Gpu, Flaw> {
-    let Some(path) = entry.strip_prefix("MIG-GPU-") else {
-        let all = cards.iter().flat_map(|gpu| [*gpu].into_iter().chain(&gpu.partitions));
-        return by_prefix(entry.get(4..).unwrap_or_default(), all);
-    };
+fn by_path<'m>(path: &str, cards: &[&'m Gpu]) -> Result<&'m Gpu, Flaw> {
     let mut parts = path.split('/');
-    let card = by_prefix(parts.next().unwrap_or_default(), cards.iter().copied())?;
-    let mut id = || {
-        let number = parts.next().and_then(|part| Number::read(part, Base::Decimal));
-        number.map(|number| number.unsigned().unwrap_or(u64::MAX) as u32).ok_or(Flaw::Malformed)
-    };
+    let is_whole = |uuid: &&str| uuid.chars().filter(|c| *c != '-').count() >= UUID_DIGITS;
+    let uuid = parts.next().filter(is_whole).ok_or(Flaw::Malformed)?;
+    let card = by_prefix(uuid, cards.iter().copied())?;
+    let mut id = || number(parts.next().unwrap_or_default());
     let ids = [id()?, id()?];
     // These are the ids of a GPU that is whole.
     if ids == [u32::MAX; 2] && !is_divided(card) {

@@ -132,7 +132,7 @@ type Tile = (usize, u32);
 
 fn read(mask: &str, tiles: &[Tile], is_flat: bool) -> (Vec<Tile>, Vec<Rejected>) {
     let (mut kept, mut rejected) = (BTreeSet::new(), Vec::new());
-    for (position, entry) in mask.split(',').enumerate().filter(|entry| !entry.1.is_empty()) {
+    for (position, entry) in mask.split_terminator(',').enumerate() {
         match named(entry, tiles, is_flat) {
             Some(Ok(named)) => kept.extend(named),
             Some(Err(flaw)) => rejected.push(Rejected::new(position, entry, flaw, Effect::Skipped)),
@@ -147,7 +147,7 @@ fn read(mask: &str, tiles: &[Tile], is_flat: bool) -> (Vec<Tile>, Vec<Rejected>)
 
 /// `None` where the driver throws an exception that nothing catches.
 fn named(entry: &str, tiles: &[Tile], is_flat: bool) -> Option<Result<Vec<Tile>, Flaw>> {
-    let parts: Vec<&str> = entry.split('.').filter(|part| !part.is_empty()).collect();
+    let parts: Vec<&str> = entry.split_terminator('.').collect();
     let number = |at: usize| Some(Number::read(parts.get(at)?, Base::Prefixed)?.unsigned()? as u32);
     let first = number(0)? as usize;
     let of_first: Vec<Tile> = match is_flat {

@@ -17,7 +17,7 @@ words! {
         Ambiguous = "ambiguous",
         /// An earlier entry named the same device.
         Repeated = "repeated",
-        /// It is an index in a list of UUIDs, or the reverse.
+        /// It has another form than the first entry, as an index has in a list of UUIDs.
         MixedForms = "mixed-forms",
     }
 }
@@ -79,7 +79,7 @@ impl fmt::Display for Rejected {
             Flaw::NoMatch => "names no device",
             Flaw::Ambiguous => "fits more than one device",
             Flaw::Repeated => "names a device again",
-            Flaw::MixedForms => "mixes indexes and UUIDs",
+            Flaw::MixedForms => "has another form than the first",
         };
         let effect = match self.effect {
             Effect::Skipped => "it is skipped",

@@ -48,7 +48,10 @@ fn opencl(machine: &Machine) -> Vec<(&Gpu, &'static str)> {
     let mut listed: Vec<_> = all
         .flat_map(|gpu| gpu.views.iter().filter(is_usable).map(move |view| (view, gpu)))
         .collect();
-    listed.sort_by_key(|(view, _)| (&view.origin, view.ordinal));
+    // The loader takes the drivers that the variable names first, and in that order.
+    let named = variable(machine, "OCL_ICD_FILENAMES").unwrap_or_default();
+    let rank = |view: &View| view.origin.driver().and_then(|file| named.find(file));
+    listed.sort_by_key(|(view, _)| (rank(view).unwrap_or(usize::MAX), &view.origin, view.ordinal));
     let kind =
         |view: &View| if view.attribute("type").unwrap_or(0) & CPU == 0 { "gpu" } else { "cpu" };
     listed.into_iter().map(|(view, gpu)| (gpu, kind(view))).collect()
@@ -70,7 +73,14 @@ pub(super) fn derive(machine: &Machine) -> Visibility<'_> {
     let mut step = Step::new(rule, Ok(left.clone())).reading(SELECTOR, selector);
     if let Err(rejected) = kept {
         step.rejected.push(rejected);
-        step.hint = Some("terms read BACKEND:DEVICES, as in level_zero:gpu or *:0,1, with ; between them and ! terms last".to_owned());
+        step.hint = Some(
+            "terms read BACKEND:DEVICES, as in level_zero:gpu, with ; between them".to_owned(),
+        );
+    }
+    let is_numbered = |target: &Target| target.is_negative && target.number.is_some();
+    if selector.and_then(|text| parse(text).ok()).is_some_and(|all| all.iter().any(is_numbered)) {
+        let hint = "a ! term with a number drops its whole backend; name the devices to keep";
+        step.hint = Some(hint.to_owned());
     }
     let mut candidates = Vec::new();
     listed.iter().for_each(|gpu| candidates.extend((!holds(&candidates, gpu)).then_some(*gpu)));
@@ -96,7 +106,8 @@ impl Target {
     fn names(&self, device: &Device) -> bool {
         self.backend.as_ref().is_none_or(|backend| backend == device.backend)
             && self.kind.as_ref().is_none_or(|kind| kind == device.kind)
-            && self.number.is_none_or(|number| number == device.number)
+            // DPC++ 2025.3 drops the whole backend for a `!` term with a number.
+ && self.number.is_none_or(|number| self.is_negative || number == device.number)
     }
 
     fn parse(is_negative: bool, backend: &str, text: &str) -> Option<Self> {
@@ -140,7 +151,7 @@ fn parse(selector: &str) -> Result<Vec<Target>, Rejected> {
 }
 
 fn select<'m>(all: Vec<Device<'m>>, selector: Option<&str>) -> Result<Vec<Device<'m>>, Rejected> {
-    let Some(selector) = selector.filter(|selector| !selector.is_empty()) else { return Ok(all) };
+    let Some(selector) = selector else { return Ok(all) };
     let (negative, mut positive): (Vec<_>, Vec<_>) =
         parse(selector)?.into_iter().partition(|t| t.is_negative);
     if positive.is_empty() && !negative.is_empty() {
