@@ -6,7 +6,7 @@ use super::{
     devices::{holds, variable},
     step::Effect,
 };
-use crate::{Gpu, Machine, View, sources::SourceId};
+use crate::{Gpu, Machine, SourceState, SourceStatus, View, sources::SourceId};
 
 pub(super) const SELECTOR: &str = "ONEAPI_DEVICE_SELECTOR";
 /// In the order that their devices are listed.
@@ -26,7 +26,13 @@ pub(super) struct Device<'m> {
 }
 
 fn unfiltered(machine: &Machine) -> Vec<Device<'_>> {
-    let native = |api| {
+    let native = |api: Api| {
+        let status = machine.sources().iter().find(|status| status.origin.source == api.source());
+        let state = status.map(SourceStatus::state);
+        // A runtime that is missing or broken gives SYCL nothing.
+        if matches!(state, Some(SourceState::Absent | SourceState::Failed)) {
+            return Vec::new();
+        }
         let listed = Visibility::of(machine, api).devices.unwrap_or_default();
         listed.into_iter().map(|gpu| (gpu, "gpu")).collect()
     };
