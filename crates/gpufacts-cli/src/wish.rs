@@ -24,7 +24,8 @@ pub struct Wish {
 
 impl Wish {
     pub fn selector(&self) -> Result<Selector, Failure> {
-        let selector = Selector::new().count(self.count.get()).order(self.order.clone().unwrap_or_default());
+        let selector =
+            Selector::new().count(self.count.get()).order(self.order.clone().unwrap_or_default());
         Ok(self.conditions.iter().try_fold(selector, |selector, text| selector.matching(text))?)
     }
 }

@@ -22,6 +22,8 @@ pub struct Gpu {
     pub(crate) claims: Claims,
     pub(crate) views: Vec<View>,
     pub(crate) partitions: Vec<Gpu>,
+    /// Each view's, the believed one first. A partition shares its GPU's.
+    pub(crate) wiring: Arc<[crate::topology::wiring::Wiring]>,
     /// Why it is not known whether a mask hides a GPU that its sources call ready.
     pub(crate) mask_doubt: Option<Unknown>,
     pub(crate) shared: Arc<Shared>,

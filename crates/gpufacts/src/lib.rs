@@ -25,6 +25,7 @@ pub mod binary;
 pub mod capacity;
 mod capture;
 mod claim;
+pub mod cluster;
 #[cfg(feature = "probe")]
 mod discovery;
 pub mod doctor;
@@ -45,6 +46,7 @@ pub mod select;
 mod sources;
 pub mod targets;
 mod text;
+pub mod topology;
 mod value;
 mod view;
 pub mod visibility;

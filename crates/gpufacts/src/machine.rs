@@ -33,6 +33,7 @@ pub(crate) struct Shared {
     pub sources: Vec<SourceStatus>,
     pub needs: Needs,
     pub host: Host,
+    pub nics: Vec<crate::topology::Nic>,
 }
 
 words! {

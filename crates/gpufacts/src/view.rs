@@ -29,6 +29,7 @@ pub struct View {
     /// For OpenCL: the platform's name.
     pub(crate) platform: Option<String>,
     pub(crate) claims: Claims,
+    pub(crate) wiring: crate::topology::wiring::Wiring,
     pub(crate) attributes: BTreeMap<String, i64>,
 }
 

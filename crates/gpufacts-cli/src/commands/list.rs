@@ -5,7 +5,10 @@ use gpufacts::{Gpu, Machine, Property};
 use crate::{
     exit::Outcome,
     options::Options,
-    render::{gpu_table, json, output, sources, table, text::{dim, safe}},
+    render::{
+        gpu_table, json, output, sources, table,
+        text::{dim, safe},
+    },
 };
 
 /// List the GPUs, one row each (the default)
@@ -30,7 +33,8 @@ pub fn run(args: Args, options: &Options) -> Outcome {
     let machine = options.ask_for(needs.clone(), args.all)?.machine();
     let gpus = if args.all { machine.devices() } else { machine.gpus() };
     let holders = options.leases().map(|leases| leases.holders(&machine)).unwrap_or_default();
-    let holder = |gpu: &Gpu| holders.iter().find(|held| held.0.label() == gpu.label()).map(|held| &held.1);
+    let holder =
+        |gpu: &Gpu| holders.iter().find(|held| held.0.label() == gpu.label()).map(|held| &held.1);
     if options.json {
         let mut properties: Vec<Property> = needs.chain(NUMBERING).collect();
         properties.sort();
@@ -40,7 +44,10 @@ pub fn run(args: Args, options: &Options) -> Outcome {
         json::print(&json::machine(&machine, gpus, &properties, &add_lease))?;
     } else if !gpus.is_empty() {
         let width = table::terminal_width();
-        output::print(&(gpu_table::render(gpus, &|gpu| holder(gpu).map(safe), width) + &footer(&machine, width)))?;
+        output::print(
+            &(gpu_table::render(gpus, &|gpu| holder(gpu).map(safe), width)
+                + &footer(&machine, width)),
+        )?;
     }
     Ok(sources::report(&machine, !gpus.is_empty()))
 }

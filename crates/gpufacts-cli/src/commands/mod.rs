@@ -20,7 +20,9 @@ macro_rules! commands {
 // Declared outside the macro, where rustfmt finds them.
 mod capture;
 mod compat;
+mod diff;
 mod doctor;
+mod export;
 mod info;
 pub mod list;
 mod occupancy;
@@ -29,6 +31,7 @@ mod query;
 mod run;
 mod select;
 mod targets;
+mod topo;
 mod visible;
 
 // In the order of `--help`.
@@ -42,7 +45,10 @@ commands! {
     Select => select,
     Run => run,
     Doctor => doctor,
+    Topo => topo,
     Occupancy => occupancy,
     Targets => targets,
     Compat => compat,
+    Diff => diff,
+    Export => export,
 }

@@ -49,7 +49,9 @@ fn start(args: &Args, options: &Options) -> Result<process::ExitStatus, Failure>
     let selector = args.wish.selector()?;
     let refusal = || Failure::Input("`run` needs this machine, and cannot use --from".into());
     let leases = options.leases().ok_or_else(refusal)?;
-    let Subject::Live(discovery) = options.subject(selector.discovery())? else { return Err(refusal()) };
+    let Subject::Live(discovery) = options.subject(selector.discovery())? else {
+        return Err(refusal());
+    };
     let patience = args.wait.unwrap_or_default();
     let lease = leases.wait(&selector, &discovery, patience, progress(patience))?;
     let mut command = Command::new(&args.command[0]);
@@ -60,10 +62,12 @@ fn start(args: &Args, options: &Options) -> Result<process::ExitStatus, Failure>
 fn progress(patience: Duration) -> impl FnMut(&Shortfall) -> bool {
     let heading = format!("waiting up to {}", humantime::format_duration(patience));
     let style = ProgressStyle::with_template("{spinner:.cyan} {elapsed}, {msg}");
-    let spinner = ProgressBar::new_spinner().with_style(style.expect("the template is well formed"));
+    let spinner =
+        ProgressBar::new_spinner().with_style(style.expect("the template is well formed"));
     let mut logged_minute = None;
     move |shortfall| {
-        let (message, minute) = (format!("{heading}: {shortfall}"), spinner.elapsed().as_secs() / 60);
+        let (message, minute) =
+            (format!("{heading}: {shortfall}"), spinner.elapsed().as_secs() / 60);
         if !spinner.is_hidden() {
             spinner.set_message(safe_lines(&message));
             spinner.tick();

@@ -30,8 +30,13 @@ pub struct Args {
     env: bool,
 }
 
-const NAMING: [Property; 5] =
-    [Property::INDEX, Property::PARTITION_INDEX, Property::ID, Property::VENDOR, Property::PCI_ADDRESS];
+const NAMING: [Property; 5] = [
+    Property::INDEX,
+    Property::PARTITION_INDEX,
+    Property::ID,
+    Property::VENDOR,
+    Property::PCI_ADDRESS,
+];
 
 pub fn run(args: Args, options: &Options) -> Outcome {
     let selector = args.wish.selector()?;
@@ -41,13 +46,18 @@ pub fn run(args: Args, options: &Options) -> Outcome {
         None => selector.choose(&machine),
     };
     let reasons = |rejected: &[Rejection]| -> Vec<_> {
-        rejected.iter().map(|device| json!({"gpu": device.label(), "reason": device.reason()})).collect()
+        rejected
+            .iter()
+            .map(|device| json!({"gpu": device.label(), "reason": device.reason()}))
+            .collect()
     };
     let selection = match chosen {
         Ok(selection) => selection,
         Err(shortfall) => {
             if options.json {
-                json::print(&json!({"gpus": [], "env": {}, "rejected": reasons(shortfall.rejected())}))?;
+                json::print(
+                    &json!({"gpus": [], "env": {}, "rejected": reasons(shortfall.rejected())}),
+                )?;
             } else if args.env {
                 // `eval` passes on only the status of what it is given.
                 output::print("false\n")?;
@@ -63,7 +73,9 @@ pub fn run(args: Args, options: &Options) -> Outcome {
         let properties: BTreeSet<_> = selector.properties().chain(NAMING).collect();
         let properties = Vec::from_iter(properties);
         let gpus: Vec<_> = selection.gpus().iter().map(|gpu| json::gpu(gpu, &properties)).collect();
-        json::print(&json!({"gpus": gpus, "env": environment, "rejected": reasons(selection.rejected())}))?;
+        json::print(
+            &json!({"gpus": gpus, "env": environment, "rejected": reasons(selection.rejected())}),
+        )?;
     } else if args.env {
         output::print(&for_shell(environment))?;
     } else {

@@ -23,7 +23,7 @@ pub fn group(property: Property) -> &'static str {
         _ if property.is_of_machine() => "Machine",
         _ if property == Property::CUDA_COMPUTE_CAPABILITY => "Compute",
         "driver" | "device" | "nvml" | "cuda" | "hip" => "Driver",
-        "pci" | "numa" | "cpus" => "Place",
+        "pci" | "numa" | "cpus" | "fabric" => "Place",
         "arch" | "compute" | "shared_memory" => "Compute",
         "memory" | "cache" => "Memory",
         "clock" | "utilization" | "temperature" | "power" | "processes" => "Activity",

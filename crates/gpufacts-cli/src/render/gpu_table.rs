@@ -55,7 +55,11 @@ pub fn render(gpus: &[Gpu], holder: &dyn Fn(&Gpu) -> Option<String>, width: Opti
         plain("Temp", Fit::Optional(5), Property::TEMPERATURE).right_aligned(),
         plain("PCI", Fit::Optional(4), Property::PCI_ADDRESS),
         Column::new("Status", status_fit, cells(&|row| status(row.gpu))),
-        Column::new("Leased by", Fit::Shorten, cells(&|row| Some(holder(row.gpu).unwrap_or_default()))),
+        Column::new(
+            "Leased by",
+            Fit::Shorten,
+            cells(&|row| Some(holder(row.gpu).unwrap_or_default())),
+        ),
     ];
     table::fitted(columns, width)
 }

@@ -16,7 +16,12 @@ struct Job(Child, String);
 
 fn start(host: &impl Host, args: &[&str]) -> Job {
     let mut command = host.command();
-    command.arg("run").args(args).args(["--", "/bin/sh", "-c", "echo $CUDA_VISIBLE_DEVICES; read _"]);
+    command.arg("run").args(args).args([
+        "--",
+        "/bin/sh",
+        "-c",
+        "echo $CUDA_VISIBLE_DEVICES; read _",
+    ]);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let gpus = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     Job(child, gpus)
@@ -101,7 +106,8 @@ fn a_worker_does_not_keep_its_jobs_lease() {
     assert!(eventually(|| machine.called("cuInit")));
     let holds_a_lease = |pid: u32| {
         let open = fs::read_dir(format!("/proc/{pid}/fd")).unwrap().flatten();
-        open.filter_map(|entry| fs::read_link(entry.path()).ok()).any(|to| to.extension() == Some("lock".as_ref()))
+        open.filter_map(|entry| fs::read_link(entry.path()).ok())
+            .any(|to| to.extension() == Some("lock".as_ref()))
     };
     assert!(holds_a_lease(job.id()) && !holds_a_lease(machine.callers("cuInit")[0]));
     job.kill().and_then(|()| job.wait()).unwrap();
@@ -111,8 +117,10 @@ fn a_worker_does_not_keep_its_jobs_lease() {
 fn what_others_put_in_the_folder_is_neither_followed_nor_written_to() {
     let machine = two_gpus();
     machine.run(&["run", "-n", "2", "--", "/bin/true"]).exits(0);
-    let mut locks: Vec<PathBuf> =
-        fs::read_dir(machine.path().join("leases")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut locks: Vec<PathBuf> = fs::read_dir(machine.path().join("leases"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     locks.sort();
     let [gate, first, _] = &locks[..] else { panic!("{locks:?}") };
     let (precious, absent) = (machine.path().join("precious"), machine.path().join("absent"));
@@ -149,7 +157,8 @@ fn listing_never_turns_a_taker_away() {
     }
     drop(leases.take(&selector, &gpus).unwrap());
     thread::scope(|threads| {
-        let taker = threads.spawn(|| (0..300).for_each(|_| drop(leases.take(&selector, &gpus).unwrap())));
+        let taker =
+            threads.spawn(|| (0..300).for_each(|_| drop(leases.take(&selector, &gpus).unwrap())));
         while !taker.is_finished() {
             leases.holders(&gpus);
         }

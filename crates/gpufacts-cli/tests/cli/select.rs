@@ -6,7 +6,10 @@ use crate::support::*;
 
 /// H100s with so many GiB in use.
 fn busy(used: &[u64]) -> Installed {
-    Scenario::new(used.iter().map(|gib| Gpu::h100().with(|gpu| gpu.processes = vec![Process::compute(7, "job", gib * 1024)]))).install()
+    Scenario::new(used.iter().map(|gib| {
+        Gpu::h100().with(|gpu| gpu.processes = vec![Process::compute(7, "job", gib * 1024)])
+    }))
+    .install()
 }
 
 fn select(host: &impl Host, args: &[&str]) -> Json {
@@ -60,14 +63,20 @@ fn laptop(with_card: bool) -> Installed {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
     };
-    write("sys/bus/pci/devices/0000:00:02.0/uevent", "DRIVER=i915\nPCI_CLASS=30000\nPCI_ID=8086:46A6");
+    write(
+        "sys/bus/pci/devices/0000:00:02.0/uevent",
+        "DRIVER=i915\nPCI_CLASS=30000\nPCI_ID=8086:46A6",
+    );
     write("proc/meminfo", "MemTotal: 67108864 kB\nMemAvailable: 60000000 kB\n");
     machine
 }
 
 #[test]
 fn a_card_beats_a_roomier_igpu_which_is_still_chosen_alone() {
-    assert_eq!(column(&select(&laptop(true), &["-n", "2"])["gpus"], "kind"), json!(["discrete", "integrated"]));
+    assert_eq!(
+        column(&select(&laptop(true), &["-n", "2"])["gpus"], "kind"),
+        json!(["discrete", "integrated"])
+    );
     assert_eq!(select(&laptop(false), &[])["gpus"][0]["kind"], "integrated");
 }
 
@@ -90,8 +99,10 @@ fn a_sycl_filter_selects() {
 #[test]
 fn the_shell_gets_the_variables_or_a_failure() {
     let machine = busy(&[60, 10]);
-    let script = r#"eval "$("$0" select --env -n "$1")" && "$0" query index --where 'status == ready'"#;
-    let eval = |count| Run::of(machine.program(Path::new("/bin/sh")).args(["-c", script, BINARY, count]));
+    let script =
+        r#"eval "$("$0" select --env -n "$1")" && "$0" query index --where 'status == ready'"#;
+    let eval =
+        |count| Run::of(machine.program(Path::new("/bin/sh")).args(["-c", script, BINARY, count]));
     assert_eq!(eval("1").exits(0).stdout, "index\n1\n");
     assert_eq!(eval("3").exits(1).stdout, "");
 }

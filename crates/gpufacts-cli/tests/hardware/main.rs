@@ -8,6 +8,7 @@
 //! machine. To run the test executable where there is no Rust, set `GPUFACTS_BIN` to the command.
 #![cfg(target_os = "linux")]
 
+mod affinity;
 mod agreement;
 mod binaries;
 mod compat;

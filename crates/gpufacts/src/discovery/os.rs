@@ -14,7 +14,13 @@ mod unix {
         ffi::{CStr, c_void},
         fs::{self, File, Metadata, OpenOptions},
         io,
-        os::{fd::AsFd, unix::{fs::{MetadataExt, OpenOptionsExt, PermissionsExt}, process::{CommandExt, ExitStatusExt}}},
+        os::{
+            fd::AsFd,
+            unix::{
+                fs::{MetadataExt, OpenOptionsExt, PermissionsExt},
+                process::{CommandExt, ExitStatusExt},
+            },
+        },
         path::Path,
         process::{Command, ExitStatus},
     };
@@ -53,7 +59,10 @@ mod unix {
     }
 
     /// Replaces this process with a command, which keeps these files open.
-    pub fn exec<'a>(command: &mut Command, kept: impl Iterator<Item = &'a File>) -> io::Result<ExitStatus> {
+    pub fn exec<'a>(
+        command: &mut Command,
+        kept: impl Iterator<Item = &'a File>,
+    ) -> io::Result<ExitStatus> {
         for file in kept {
             rustix::io::fcntl_setfd(file, rustix::io::FdFlags::empty())?;
         }
@@ -120,14 +129,22 @@ mod unix {
 #[cfg(windows)]
 mod windows {
     use std::{
-        ffi::c_void, fs::{File, Metadata, OpenOptions}, io, os::windows::{fs::OpenOptionsExt, io::AsHandle}, path::Path, process::{Command, ExitStatus},
+        ffi::c_void,
+        fs::{File, Metadata, OpenOptions},
+        io,
+        os::windows::{fs::OpenOptionsExt, io::AsHandle},
+        path::Path,
+        process::{Command, ExitStatus},
     };
 
     pub fn become_worker() -> io::Result<File> {
         Ok(File::from(io::stdin().as_handle().try_clone_to_owned()?))
     }
 
-    pub fn exec<'a>(command: &mut Command, _: impl Iterator<Item = &'a File>) -> io::Result<ExitStatus> {
+    pub fn exec<'a>(
+        command: &mut Command,
+        _: impl Iterator<Item = &'a File>,
+    ) -> io::Result<ExitStatus> {
         command.status()
     }
 

@@ -49,7 +49,8 @@ impl Comparison {
 
     pub fn asks_for_software(&self) -> bool {
         let is_kind = (self.property, self.operator) == (Property::KIND, Operator::Equal);
-        is_kind && matches!(&self.operand, Value::Text(word) if word == crate::Kind::Software.as_str())
+        is_kind
+            && matches!(&self.operand, Value::Text(word) if word == crate::Kind::Software.as_str())
     }
 
     pub fn holds(&self, gpu: &Gpu) -> Option<bool> {

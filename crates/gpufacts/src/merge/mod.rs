@@ -25,11 +25,12 @@ pub(crate) fn merge(
     // From here on, nothing depends on the order in which the sources answered.
     decoded.sort_by(|a, b| a.0.origin.cmp(&b.0.origin));
     let (claims, needs) = (host.claims(), needs.clone());
-    let mut shared = Shared { claims, sources: Vec::new(), needs, host: host.clone() };
+    let mut shared = Shared { claims, needs, host: host.clone(), ..Shared::default() };
     let (mut views, mut verdicts) = (Vec::new(), Vec::new());
     for (status, report) in decoded {
         shared.claims.extend(report.machine.iter().cloned());
         shared.sources.push(status);
+        shared.nics.extend(report.nics);
         views.extend(report.views);
         verdicts.extend(report.verdict);
     }

@@ -46,7 +46,7 @@ impl Context<'_> {
     }
 
     fn partition(&self, parent: &Gpu, parent_id: &str, position: u32, group: Group) -> Gpu {
-        let mut partition = self.record(group);
+        let mut partition = Gpu { wiring: Arc::clone(&parent.wiring), ..self.record(group) };
         let claims = &mut partition.claims;
         let inherits = |property: Property| {
             property.is_inherited_by_partitions() && claims.value(property).is_none()
@@ -67,7 +67,10 @@ impl Context<'_> {
         drop_refuted_tables(&mut claims);
         self.settle_memory(&mut claims);
         let shared = Arc::clone(self.shared);
-        Gpu { claims, views: group.views, partitions: Vec::new(), mask_doubt: None, shared }
+        let mut by_belief: Vec<&View> = group.views.iter().collect();
+        by_belief.sort_by_key(|view| &view.origin);
+        let wiring = by_belief.into_iter().map(|view| view.wiring.clone()).collect();
+        Gpu { claims, views: group.views, partitions: Vec::new(), wiring, mask_doubt: None, shared }
     }
 
     fn settle_memory(&self, claims: &mut Claims) {

@@ -198,6 +198,12 @@ properties! {
     "numa.node" NUMA_NODE numa_node: u32, fixed, Chip;
     /// The CPUs of that node.
     "cpus" CPUS cpus: CpuList, fixed, Chip;
+    /// The near CPUs that this process may use or, where it may use none of them, all that it may.
+    "cpus.allowed" CPUS_ALLOWED cpus_allowed: CpuList, fixed, Chip;
+    /// The NUMA node of the GPU's own memory, where the kernel gives it one. It has no CPUs.
+    "numa.memory_node" NUMA_MEMORY_NODE numa_memory_node: u32, fixed, Chip;
+    /// How many NVLink, XGMI or Xe Link ports are up.
+    "fabric.links" FABRIC_LINKS fabric_links: u32, fixed, Chip;
 
     /// How many partitions the GPU has; 0 where it is whole.
     "partition.count" PARTITION_COUNT partition_count: u32, fixed, Own;

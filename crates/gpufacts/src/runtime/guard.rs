@@ -94,7 +94,11 @@ thread_local! {
 }
 
 impl Entered {
-    pub(super) fn new(session: &'static Session, backend: &dyn Backend, binding: Binding) -> Outcome<Self> {
+    pub(super) fn new(
+        session: &'static Session,
+        backend: &dyn Backend,
+        binding: Binding,
+    ) -> Outcome<Self> {
         Ok(Self(Some((session, Frame::enter(session.api, backend, binding)?)), PhantomData))
     }
 }
@@ -104,7 +108,9 @@ impl Frame {
     #[inline(never)]
     fn of(device: Device) -> Result<Self, Error> {
         let session = device.session;
-        session.call(|backend| Self::enter(session.api, backend, session.binding(backend, device.ordinal())?))
+        session.call(|backend| {
+            Self::enter(session.api, backend, session.binding(backend, device.ordinal())?)
+        })
     }
 
     #[inline]

@@ -1,6 +1,9 @@
 //! The note that a lease's holder leaves in its file.
 
-use std::{env, fmt, process, time::{Duration, SystemTime}};
+use std::{
+    env, fmt, process,
+    time::{Duration, SystemTime},
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -55,4 +58,3 @@ impl fmt::Display for Holder {
         self.pid.iter().try_for_each(|pid| write!(f, " (pid {pid})"))
     }
 }
-

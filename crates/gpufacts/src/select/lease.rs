@@ -60,7 +60,8 @@ impl Leases {
     /// not disturb a taker.
     pub fn holders<'a>(&self, machine: &'a Machine) -> Vec<(&'a Gpu, Holder)> {
         let _gate = LockFile::open(&self.file("gate")).inspect(enter);
-        let devices = machine.devices().iter().flat_map(|gpu| [gpu].into_iter().chain(gpu.partitions()));
+        let devices =
+            machine.devices().iter().flat_map(|gpu| [gpu].into_iter().chain(gpu.partitions()));
         let holder = |gpu| {
             let lock = LockFile::open(&self.file(&key(machine, gpu).1)).ok()?;
             (!lock.try_lock(true).ok()?).then(|| (gpu, holder_of(&lock)))
@@ -124,7 +125,8 @@ impl Leases {
         keep: bool,
     ) -> Result<Result<Lease, Shortfall>, Error> {
         self.create_folder().map_err(|error| {
-            let message = format!("cannot keep leases in {:?}: {error}; set GPUFACTS_LOCK_DIR", self.0);
+            let message =
+                format!("cannot keep leases in {:?}: {error}; set GPUFACTS_LOCK_DIR", self.0);
             Error::new(ErrorKind::Io, message)
         })?;
         let _gate = LockFile::open_or_create(&self.file("gate")).inspect(enter);
@@ -138,18 +140,23 @@ impl Leases {
         held.retain(|(label, _)| wanted.contains(label));
         let locks = held.into_iter().flat_map(|(_, locks)| locks).collect();
         let gate = self.file("gate");
-        Ok(chosen.map(|selection| Lease { selection, locks, gate }).inspect(|lease| lease.sign(None)))
+        Ok(chosen
+            .map(|selection| Lease { selection, locks, gate })
+            .inspect(|lease| lease.sign(None)))
     }
 
     fn lock(&self, machine: &Machine, gpu: &Gpu) -> Result<Vec<LockFile>, (Outlook, String)> {
         let (parent, own) = key(machine, gpu);
         let lock = |(key, is_shared): (String, bool)| {
             let path = self.file(&key);
-            let tried = LockFile::open_or_create(&path).and_then(|lock| Ok((lock.try_lock(is_shared)?, lock)));
+            let tried = LockFile::open_or_create(&path)
+                .and_then(|lock| Ok((lock.try_lock(is_shared)?, lock)));
             match tried {
                 Ok((true, lock)) => Ok(lock),
                 Ok((false, lock)) => Err(leased(&holder_of(&lock))),
-                Err(error) => Err((Outlook::Nothing, format!("cannot be leased through {path:?}: {error}"))),
+                Err(error) => {
+                    Err((Outlook::Nothing, format!("cannot be leased through {path:?}: {error}")))
+                }
             }
         };
         parent.map(|key| (key, true)).into_iter().chain([(own, false)]).map(lock).collect()

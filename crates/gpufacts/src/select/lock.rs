@@ -20,7 +20,8 @@ pub(super) struct LockFile {
 impl LockFile {
     /// Opens the file, following no link and waiting on no pipe.
     pub fn open(path: &Path) -> io::Result<Self> {
-        let open = |write| os::without_following(File::options().read(true).write(write)).open(path);
+        let open =
+            |write| os::without_following(File::options().read(true).write(write)).open(path);
         let opened = open(true).map(|file| (file, true));
         let (file, is_writable) = opened.or_else(|_| open(false).map(|file| (file, false)))?;
         let metadata = file.metadata()?;

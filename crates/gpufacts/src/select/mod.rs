@@ -19,8 +19,11 @@ mod order;
 mod outcome;
 mod selector;
 
-#[cfg(feature = "probe")]
-pub use {holder::Holder, lease::{Lease, Leases}};
 pub use order::Order;
 pub use outcome::{Rejection, Selection, Shortfall};
 pub use selector::Selector;
+#[cfg(feature = "probe")]
+pub use {
+    holder::Holder,
+    lease::{Lease, Leases},
+};

@@ -23,8 +23,10 @@ enum Direction {
     Descending,
 }
 
-const ROOMIEST: [(Property, Direction); 2] =
-    [(Property::MEMORY_FREE, Direction::Descending), (Property::MEMORY_TOTAL, Direction::Descending)];
+const ROOMIEST: [(Property, Direction); 2] = [
+    (Property::MEMORY_FREE, Direction::Descending),
+    (Property::MEMORY_TOTAL, Direction::Descending),
+];
 
 impl Order {
     pub(super) fn properties(&self) -> impl Iterator<Item = Property> {
@@ -46,15 +48,14 @@ fn class(gpu: &Gpu) -> u8 {
 }
 
 fn by(keys: &[(Property, Direction)], a: &Gpu, b: &Gpu) -> Ordering {
-    let compare = |&(property, direction): &(Property, Direction)| {
-        match (a.get(property), b.get(property)) {
+    let compare =
+        |&(property, direction): &(Property, Direction)| match (a.get(property), b.get(property)) {
             (Ok(a), Ok(b)) => {
                 let order = filter::order(a, b).unwrap_or(Ordering::Equal);
                 if direction == Direction::Descending { order.reverse() } else { order }
             }
             (a, b) => a.is_err().cmp(&b.is_err()),
-        }
-    };
+        };
     keys.iter().map(compare).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
 }
 
@@ -64,19 +65,25 @@ impl FromStr for Order {
     fn from_str(text: &str) -> Result<Self, Error> {
         let mut keys: Vec<(Property, Direction)> = Vec::new();
         for key in text.to_ascii_lowercase().split(',') {
-            let words: Vec<_> = key.split([' ', '\t', ':']).filter(|word| !word.is_empty()).collect();
+            let words: Vec<_> =
+                key.split([' ', '\t', ':']).filter(|word| !word.is_empty()).collect();
             let (name, direction) = match words[..] {
                 [name] if name.starts_with('-') => (&name[1..], Direction::Descending),
                 [name] | [name, "asc"] => (name, Direction::Ascending),
                 [name, "desc"] => (name, Direction::Descending),
                 _ => {
                     let example = "`temperature` or `memory.free desc`";
-                    return Err(Error::invalid(format!("{} is not an order such as {example}", quoted(key))));
+                    return Err(Error::invalid(format!(
+                        "{} is not an order such as {example}",
+                        quoted(key)
+                    )));
                 }
             };
             let property: Property = name.parse()?;
             if !filter::is_ordered(property) {
-                return Err(Error::invalid(format!("{property} is no number, and so gives no order")));
+                return Err(Error::invalid(format!(
+                    "{property} is no number, and so gives no order"
+                )));
             }
             if keys.iter().all(|key| key.0 != property) {
                 keys.push((property, direction));

@@ -78,7 +78,9 @@ impl Selector {
         match (text.parse(), text.trim().parse()) {
             (Ok(filter), _) => Ok(self.filter(filter)),
             (_, Ok(filter)) => Ok(self.sycl(filter)),
-            (Err(_), Err(error)) if text.contains(':') && !text.contains(['=', '<', '>', ' ']) => Err(error),
+            (Err(_), Err(error)) if text.contains(':') && !text.contains(['=', '<', '>', ' ']) => {
+                Err(error)
+            }
             (Err(error), _) => Err(error),
         }
     }
@@ -113,7 +115,8 @@ impl Selector {
         machine: &'a Machine,
         mut claim: impl FnMut(&'a Gpu) -> Result<(), (Outlook, String)>,
     ) -> Result<Selection, Shortfall> {
-        let named: Vec<_> = self.sycl.iter().map(|filter| (filter, filter.devices(machine))).collect();
+        let named: Vec<_> =
+            self.sycl.iter().map(|filter| (filter, filter.devices(machine))).collect();
         let (mut fitting, mut rejected) = (Vec::new(), Vec::new());
         for gpu in machine.devices().iter().flat_map(candidates) {
             match self.check(gpu, &named).and_then(|()| claim(gpu)) {
@@ -129,7 +132,8 @@ impl Selector {
         }
         fitting.sort_by(|a, b| self.order.compare(a, b));
         let others = fitting.split_off(self.count);
-        rejected.extend(others.iter().map(|gpu| Rejection::new(gpu, Fits, "fits, but ranks lower")));
+        rejected
+            .extend(others.iter().map(|gpu| Rejection::new(gpu, Fits, "fits, but ranks lower")));
         let environment = visibility::pin(machine, &fitting);
         Ok(Selection { gpus: fitting.into_iter().cloned().collect(), environment, rejected })
     }
@@ -139,7 +143,11 @@ impl Selector {
         self.filters.iter().any(Filter::asks_for_software) || self.sycl.iter().any(asks_by_name)
     }
 
-    fn check(&self, gpu: &Gpu, named: &[(&SyclFilter, Vec<&Gpu>)]) -> Result<(), (Outlook, String)> {
+    fn check(
+        &self,
+        gpu: &Gpu,
+        named: &[(&SyclFilter, Vec<&Gpu>)],
+    ) -> Result<(), (Outlook, String)> {
         let never = |reason: &str| Err((Nothing, reason.to_owned()));
         match gpu.kind() {
             Ok(Kind::Display) => return never("only drives a screen"),
@@ -150,7 +158,9 @@ impl Selector {
         }
         match gpu.status() {
             Ok(Status::Hidden) => {
-                return never("is hidden from its own API, and so from all; see `gpufacts visible`");
+                return never(
+                    "is hidden from its own API, and so from all; see `gpufacts visible`",
+                );
             }
             Ok(Status::Denied) => return never("may not be opened; see `gpufacts doctor`"),
             Ok(Status::Lost) => return never("no longer answers; see `gpufacts doctor`"),
@@ -163,10 +173,13 @@ impl Selector {
         if gpu.compute_mode() == Ok(ComputeMode::Prohibited) {
             return never("is in the compute mode `prohibited`");
         }
-        if let Some((filter, _)) = named.iter().find(|(_, all)| !all.iter().any(|it| ptr::eq(*it, gpu))) {
+        if let Some((filter, _)) =
+            named.iter().find(|(_, all)| !all.iter().any(|it| ptr::eq(*it, gpu)))
+        {
             return never(&format!("is not `{filter}`"));
         }
-        let failed: Vec<Property> = self.filters.iter().flat_map(|filter| filter.failing(gpu)).collect();
+        let failed: Vec<Property> =
+            self.filters.iter().flat_map(|filter| filter.failing(gpu)).collect();
         let state = |property: &Property| match gpu.get(*property) {
             Ok(value) => format!("{property} is {value}"),
             Err(why) => format!("{property} is unknown ({why})"),
@@ -182,5 +195,9 @@ impl Selector {
 
 /// A GPU's partitions, unless its API lists it whole, as Level Zero does a composite card.
 fn candidates(gpu: &Gpu) -> &[Gpu] {
-    if gpu.partition_enabled() == Ok(false) { std::slice::from_ref(gpu) } else { gpu.partitions_or_self() }
+    if gpu.partition_enabled() == Ok(false) {
+        std::slice::from_ref(gpu)
+    } else {
+        gpu.partitions_or_self()
+    }
 }

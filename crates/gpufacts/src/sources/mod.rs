@@ -163,6 +163,8 @@ impl Info {
 pub(crate) struct Report {
     pub views: Vec<View>,
     pub machine: Claims,
+    /// By PCI address.
+    pub nics: Vec<crate::topology::Nic>,
     /// Why it lists no device, where it could not.
     pub problem: Option<Unknown>,
     /// What that problem means for every GPU of a vendor.

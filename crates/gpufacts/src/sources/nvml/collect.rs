@@ -60,7 +60,8 @@ fn device(gpu: Handle, needs: &Needs) -> Device {
     let (sm, memory) =
         (sys::nvmlClockType_enum_NVML_CLOCK_SM, sys::nvmlClockType_enum_NVML_CLOCK_MEM);
     let chip = sys::nvmlTemperatureSensors_enum_NVML_TEMPERATURE_GPU;
-    let partitions = [P::PARTITION_COUNT, P::PARTITION_ENABLED, P::PARTITION_PROFILE];
+    let partitions =
+        [P::PARTITION_COUNT, P::PARTITION_ENABLED, P::PARTITION_PROFILE, P::CUDA_ORDINAL];
     let mig_mode = when(needs, &partitions, || gpu.current_mode(&api.nvmlDeviceGetMigMode));
     Device {
         common: common(gpu, needs),

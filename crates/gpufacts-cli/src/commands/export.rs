@@ -1,0 +1,12 @@
+//! `gpufacts export`.
+
+use crate::{exit::Outcome, options::Options};
+
+/// To be written
+#[derive(clap::Args)]
+#[command(after_help = "gpufacts export")]
+pub struct Args {}
+
+pub fn run(_: Args, _: &Options) -> Outcome {
+    Ok(crate::exit::Exit::CouldNotTell)
+}

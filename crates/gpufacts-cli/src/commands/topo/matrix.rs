@@ -1,0 +1,104 @@
+//! The matrix, in the words of `nvidia-smi topo -m`.
+
+use std::collections::BTreeMap;
+
+use gpufacts::{
+    Basis, Gpu, Property,
+    topology::{Link, LinkKind},
+};
+
+use super::Pair;
+use crate::render::{
+    table,
+    text::{bold, dim, safe},
+};
+
+const UNKNOWN: &str = "?";
+
+fn words(kind: LinkKind) -> (&'static str, &'static str) {
+    match kind {
+        LinkKind::Nvlink => ("NV", "NVLink"),
+        LinkKind::Xgmi => ("XGMI", "XGMI"),
+        LinkKind::Xelink => ("XL", "Xe Link"),
+        LinkKind::PcieSwitch => ("PIX", "one PCIe switch"),
+        LinkKind::PcieBridges => ("PXB", "several PCIe switches"),
+        LinkKind::HostBridge => ("PHB", "a PCIe host bridge"),
+        LinkKind::NumaNode => ("NODE", "two host bridges of one NUMA node"),
+        LinkKind::System => ("SYS", "PCIe and the link between NUMA nodes"),
+        other => (other.as_str(), other.as_str()),
+    }
+}
+
+/// The link's cell, such as `NV18` or `PIX`.
+pub fn code(link: &Link) -> String {
+    let count = link.count().map(|count| count.to_string()).unwrap_or_default();
+    let mark = if link.basis() == Some(Basis::Derived) { "*" } else { "" };
+    link.kind().map_or(UNKNOWN.to_owned(), |kind| format!("{}{count}{mark}", words(kind).0))
+}
+
+/// What links of one code are, and their bandwidth.
+pub fn meaning(links: &[&Link]) -> String {
+    let Some((link, Ok(kind))) = links.first().map(|link| (link, link.kind())) else {
+        return "not known".to_owned();
+    };
+    let mut text =
+        link.count().map(|count| format!("{count} × ")).unwrap_or_default() + words(kind).1;
+    text += match (link.is_switched(), link.basis()) {
+        (true, Some(Basis::Derived)) => " through NVSwitches that are taken for one fabric",
+        (true, _) => " through NVSwitches",
+        _ => "",
+    };
+    let rates = || links.iter().filter_map(|link| link.bandwidth().ok());
+    let at_most = if kind.is_fabric() { "" } else { "at most " };
+    match rates().min().zip(rates().max()) {
+        Some((low, high)) if low == high => format!("{text}, {at_most}{high} each way"),
+        Some((low, high)) => format!("{text}, {at_most}{low} to {high} each way"),
+        None => text,
+    }
+}
+
+pub fn text(gpus: &[Gpu], pairs: &[Pair]) -> String {
+    let mut cells = vec![vec!["X".to_owned(); gpus.len()]; gpus.len()];
+    let mut legend: BTreeMap<_, Vec<&Link>> = BTreeMap::new();
+    for (a, b, link) in pairs {
+        let is_fabric = link.kind().is_ok_and(LinkKind::is_fabric);
+        let cell = console::style(code(link));
+        cells[*a][*b] = if is_fabric { cell.green() } else { cell }.to_string();
+        cells[*b][*a] = cells[*a][*b].clone();
+        legend.entry((link.kind().ok(), code(link))).or_default().push(link);
+    }
+    let name = |gpu: &Gpu| format!("GPU{}", gpu.label());
+    let titles = ["CPU Affinity", "NUMA Affinity", "GPU NUMA ID"].map(str::to_owned);
+    let header =
+        [String::new()].into_iter().chain(gpus.iter().map(name)).chain(titles).map(bold).collect();
+    let row = |(gpu, cells): (&Gpu, Vec<String>)| {
+        let affinity = [Property::CPUS, Property::NUMA_NODE, Property::NUMA_MEMORY_NODE]
+            .map(|property| gpu.get(property).map_or_else(|_| dim("-"), safe));
+        [bold(name(gpu))].into_iter().chain(cells).chain(affinity).collect()
+    };
+    // A matrix that is wrapped cannot be read, so it keeps its width.
+    let mut text = table::wrapped(
+        [header].into_iter().chain(gpus.iter().zip(cells).map(row)).collect(),
+        0,
+        None,
+    );
+
+    let nearest = |gpu: &Gpu| {
+        let nics = gpu.nearest_nics();
+        let names: Vec<_> = nics.iter().map(|(nic, _)| safe(nic.name())).collect();
+        Some(vec![name(gpu), words(nics.first()?.1).0.to_owned(), names.join(" ")])
+    };
+    let nics: Vec<_> = gpus.iter().filter_map(nearest).collect();
+    let legend: Vec<_> =
+        legend.into_iter().map(|((_, code), links)| vec![code, meaning(&links)]).collect();
+    for (heading, rows) in [("Nearest NICs", nics), ("Legend", legend)] {
+        if !rows.is_empty() {
+            text += &format!(
+                "\n{}\n{}",
+                bold(heading),
+                table::wrapped(rows, 2, table::terminal_width())
+            );
+        }
+    }
+    text
+}

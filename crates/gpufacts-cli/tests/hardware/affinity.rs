@@ -1,0 +1,1 @@
+//! Affinity against `nvidia-smi topo -m`.

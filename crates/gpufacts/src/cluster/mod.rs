@@ -1,0 +1,1 @@
+//! Comparing machines, and describing one to a scheduler.

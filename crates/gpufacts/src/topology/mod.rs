@@ -1,0 +1,32 @@
+//! How GPUs are wired to each other, to CPUs and to network cards.
+//!
+//! ```
+//! use gpufacts::topology::{self, Link};
+//! let machine = gpufacts::Discovery::new().need(topology::PROPERTIES.iter().copied()).run();
+//! for (a, b) in machine.gpus().iter().zip(machine.gpus().iter().skip(1)) {
+//!     println!("{a} to {b}: {:?}", Link::between(a, b).kind());
+//! }
+//! ```
+
+pub(crate) mod best_set;
+mod link;
+mod nic;
+mod place;
+pub(crate) mod wiring;
+
+pub use link::{Link, LinkKind};
+pub use nic::Nic;
+pub use place::Place;
+
+use crate::Property;
+
+/// What this module needs of a discovery.
+pub const PROPERTIES: &[Property] = &[
+    Property::FABRIC_LINKS,
+    Property::NUMA_NODE,
+    Property::NUMA_MEMORY_NODE,
+    Property::CPUS,
+    Property::CPUS_ALLOWED,
+    Property::PCI_LINK_MAX_GENERATION,
+    Property::PCI_LINK_WIDTH,
+];
