@@ -39,6 +39,7 @@ ROWS = {
         1,
     ),
     "select": Row("select -n 1", ("python3 -m nvitop.select -n 1",), 10),
+    "topo": Row("topo", ("nvidia-smi topo -m",), 1.5),
     "targets": Row("targets", ("__nvcc_device_query",), 8),
     "info": Row(
         "info",

@@ -17,7 +17,7 @@ pub struct Wish {
     conditions: Vec<String>,
 
     /// Properties to rank by, as in 'temperature, memory.total desc' [default: discrete first,
-    /// then the most free memory]
+    /// then the best-linked set, then the most free memory]
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     order: Option<Order>,
 }

@@ -31,6 +31,10 @@ pub struct Args {
     #[arg(long, value_name = "TIME", value_parser = options::patience)]
     wait: Option<Duration>,
 
+    /// Pin the command to the CPUs near its GPUs
+    #[arg(long)]
+    bind: bool,
+
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
@@ -54,6 +58,11 @@ fn start(args: &Args, options: &Options) -> Result<process::ExitStatus, Failure>
     };
     let patience = args.wait.unwrap_or_default();
     let lease = leases.wait(&selector, &discovery, patience, progress(patience))?;
+    if args.bind
+        && let Err(error) = lease.selection().bind()
+    {
+        output::note(&format!("warning: {error}"));
+    }
     let mut command = Command::new(&args.command[0]);
     Ok(lease.exec(command.args(&args.command[1..]))?)
 }

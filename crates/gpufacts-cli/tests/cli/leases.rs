@@ -53,6 +53,23 @@ fn the_command_takes_the_place_of_run() {
 }
 
 #[test]
+fn bind_pins_the_command_to_the_near_cpus_that_it_may_use() {
+    let own = fs::read_to_string("/proc/self/status").unwrap();
+    let allowed = |status: &str| {
+        status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:")?.parse().ok())
+    };
+    let own: gpufacts::CpuList = allowed(&own).unwrap();
+    let last = own.iter().last().unwrap().to_string();
+    let machine = h100().install();
+    for (near, expected) in [(format!("{last},8000"), last.parse().unwrap()), ("8000".into(), own)]
+    {
+        fs::write(machine.root().join("sys/devices/system/node/node0/cpulist"), near).unwrap();
+        let run = machine.run(&["run", "--bind", "--", "/bin/cat", "/proc/self/status"]).exits(0);
+        assert_eq!((allowed(&run.stdout), &run.stderr[..]), (Some(expected), ""));
+    }
+}
+
+#[test]
 fn each_failure_of_its_own_is_125() {
     let machine = h100().install();
     for (args, says) in [

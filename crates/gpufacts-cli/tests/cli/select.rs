@@ -52,7 +52,28 @@ fn a_partition_is_chosen_and_never_its_gpu() {
     let answer = select(&machine, &[]);
     assert_fields(&answer["gpus"][0], json!({"index": 0, "partition.index": 1}));
     assert_eq!(answer["env"]["CUDA_VISIBLE_DEVICES"], machine.scenario.gpus[0].mig[1].uuid);
+    assert_eq!(chosen(&machine, &["-n", "2"]), json!([0, 0]));
     machine.run(&["select", "-n", "3"]).exits(1);
+}
+
+#[test]
+fn mig_instances_are_combined_only_as_cuda_lists_them() {
+    let scenario = Scenario::new([mig_h100(&["3g.40gb", "3g.40gb"]), Gpu::t4(), Gpu::t4()]);
+    assert_eq!(chosen(&scenario.clone().install(), &["-n", "2"]), json!([1, 2]));
+    let old = scenario.with(|scenario| scenario.driver_version = "550.90.07".into()).install();
+    old.run(&["select", "-n", "2", "--where", "bf16"]).exits(1).says(&["MIG mode"]);
+}
+
+#[test]
+#[ignore = "needs ../shared/machines and tar"]
+fn real_machines_give_their_best_linked_sets() {
+    let root = unpack(&shared("machines/amd-mi210-8x-kfd/root.tar.gz"));
+    let hive = ["--root", root.path().to_str().unwrap(), "-n", "4", "--where", "index != 1"];
+    assert_eq!(chosen(&bare(), &hive), json!([4, 5, 6, 7]));
+    assert_eq!(chosen(&bare(), &[&hive[..], &["--order", "index"]].concat()), json!([0, 2, 3, 4]));
+    let power8 = shared("machines/nvidia-power8-4xp100/hwloc.xml");
+    let pair = ["--from", power8.to_str().unwrap(), "-n", "2", "--where", "index > 0"];
+    assert_eq!(chosen(&bare(), &pair), json!([2, 3]));
 }
 
 /// Synthetic: an iGPU with more memory than the card beside it, and a CPU renderer.

@@ -8,6 +8,27 @@ pub(crate) use unix::*;
 #[cfg(windows)]
 pub(crate) use windows::*;
 
+/// Pins the calling thread to these CPUs.
+#[cfg(target_os = "linux")]
+pub(crate) fn bind(cpus: impl Iterator<Item = u32>) -> std::io::Result<()> {
+    // The most that a kernel can be built for, which is more than `cpu_set_t` holds.
+    const MOST_CPUS: u32 = 8192;
+    const BITS: u32 = libc::c_ulong::BITS;
+    let mut mask = [0 as libc::c_ulong; (MOST_CPUS / BITS) as usize];
+    cpus.filter(|cpu| *cpu < MOST_CPUS)
+        .for_each(|cpu| mask[(cpu / BITS) as usize] |= 1 << (cpu % BITS));
+    // SAFETY: the mask is live, and has the size that is given.
+    match unsafe { libc::sched_setaffinity(0, size_of_val(&mask), mask.as_ptr().cast()) } {
+        0 => Ok(()),
+        _ => Err(std::io::Error::last_os_error()),
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn bind(_: impl Iterator<Item = u32>) -> std::io::Result<()> {
+    Err(std::io::ErrorKind::Unsupported.into())
+}
+
 #[cfg(unix)]
 mod unix {
     use std::{

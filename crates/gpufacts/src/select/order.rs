@@ -38,7 +38,7 @@ impl Order {
     }
 }
 
-fn class(gpu: &Gpu) -> u8 {
+pub(super) fn class(gpu: &Gpu) -> u8 {
     match gpu.kind() {
         Ok(Kind::Discrete) => 0,
         Ok(Kind::Virtual) | Err(_) => 1,

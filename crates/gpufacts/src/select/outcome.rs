@@ -37,6 +37,18 @@ impl Selection {
         Ok(())
     }
 
+    /// Pins this thread, and so what it starts, to the CPUs near these GPUs. It is an error where
+    /// they are not known, and outside Linux.
+    #[cfg(feature = "probe")]
+    pub fn bind(&self) -> Result<(), Error> {
+        let failed =
+            |kind, why: String| Error::new(kind, format!("cannot bind to the near CPUs: {why}"));
+        let near: Result<Vec<_>, _> = self.gpus.iter().map(Gpu::cpus_allowed).collect();
+        let near = near.map_err(|why| failed(ErrorKind::Unsupported, why.to_string()))?;
+        crate::discovery::os::bind(near.iter().flat_map(crate::CpuList::iter))
+            .map_err(|error| failed(ErrorKind::Io, error.to_string()))
+    }
+
     /// Why each other device lost.
     pub fn rejected(&self) -> &[Rejection] {
         &self.rejected

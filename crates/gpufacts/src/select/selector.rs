@@ -4,10 +4,12 @@ use std::ptr;
 
 use super::{
     Order, Rejection, Selection, Shortfall,
+    order::class,
     outcome::Outlook::{self, Fits, Nothing, Reading},
 };
 use crate::{
-    ComputeMode, Error, Filter, Gpu, Kind, Machine, Property, SourceState, Status,
+    ComputeMode, Error, Filter, Gpu, Kind, Machine, Property, SourceState, Status, Vendor,
+    topology::best_set,
     visibility::{self, SyclFilter},
 };
 
@@ -38,7 +40,8 @@ impl Default for Selector {
     }
 }
 
-const NEEDS: [Property; 9] = [
+const NEEDS: &[Property] = &[
+    Property::CPUS_ALLOWED,
     Property::NAME,
     Property::UUID,
     Property::KIND,
@@ -56,7 +59,8 @@ impl Selector {
         Self::default()
     }
 
-    /// How many to choose: all of them, or none.
+    /// How many to choose: all of them, or none. Of several, the best-linked set wins, unless an
+    /// order is given.
     pub fn count(self, count: usize) -> Self {
         Self { count, ..self }
     }
@@ -93,13 +97,14 @@ impl Selector {
     /// The properties that it looks at.
     pub fn properties(&self) -> impl Iterator<Item = Property> {
         let tested = self.filters.iter().flat_map(Filter::properties);
-        NEEDS.into_iter().chain(tested).chain(self.order.properties())
+        NEEDS.iter().copied().chain(tested).chain(self.order.properties())
     }
 
     /// The cheapest discovery that it can choose from. It wakes a sleeping GPU.
     #[cfg(feature = "probe")]
     pub fn discovery(&self) -> crate::Discovery {
-        let needs = self.properties().chain(visibility::PROPERTIES.iter().copied());
+        let links = if self.looks_at_links() { crate::topology::PROPERTIES } else { &[] };
+        let needs = self.properties().chain(visibility::PROPERTIES.iter().chain(links).copied());
         let discovery = crate::Discovery::new().need(needs).wake(true);
         discovery.all_sources(!self.sycl.is_empty() || self.asks_for_software())
     }
@@ -119,11 +124,12 @@ impl Selector {
             self.sycl.iter().map(|filter| (filter, filter.devices(machine))).collect();
         let (mut fitting, mut rejected) = (Vec::new(), Vec::new());
         for gpu in machine.devices().iter().flat_map(candidates) {
-            match self.check(gpu, &named).and_then(|()| claim(gpu)) {
+            match self.check(machine, gpu, &named).and_then(|()| claim(gpu)) {
                 Ok(()) => fitting.push(gpu),
                 Err((outlook, reason)) => rejected.push(Rejection::new(gpu, outlook, reason)),
             }
         }
+        self.keep_compatible(machine, &mut fitting, &mut rejected);
         if fitting.len() < self.count {
             rejected.extend(fitting.iter().map(|gpu| Rejection::new(gpu, Fits, "fits")));
             let failed = machine.sources().iter().filter(|s| s.state() == SourceState::Failed);
@@ -131,11 +137,60 @@ impl Selector {
             return Err(Shortfall { wanted: self.count, rejected, failures });
         }
         fitting.sort_by(|a, b| self.order.compare(a, b));
-        let others = fitting.split_off(self.count);
-        rejected
-            .extend(others.iter().map(|gpu| Rejection::new(gpu, Fits, "fits, but ranks lower")));
-        let environment = visibility::pin(machine, &fitting);
-        Ok(Selection { gpus: fitting.into_iter().cloned().collect(), environment, rejected })
+        let winners = self.winners(&fitting);
+        let last = winners.last().copied().unwrap_or_default();
+        for (rank, gpu) in fitting.iter().enumerate().filter(|(rank, _)| !winners.contains(rank)) {
+            let why = if rank < last {
+                "fits, but others are better linked"
+            } else {
+                "fits, but ranks lower"
+            };
+            rejected.push(Rejection::new(gpu, Fits, why));
+        }
+        let gpus: Vec<&Gpu> = winners.into_iter().map(|rank| fitting[rank]).collect();
+        let environment = visibility::pin(machine, &gpus);
+        Ok(Selection { gpus: gpus.into_iter().cloned().collect(), environment, rejected })
+    }
+
+    fn looks_at_links(&self) -> bool {
+        self.count > 1 && self.order == Order::default()
+    }
+
+    /// Links decide only within a class: no iGPU wins over a card by being near.
+    fn winners(&self, ranked: &[&Gpu]) -> Vec<usize> {
+        if !self.looks_at_links() {
+            return (0..self.count).collect();
+        }
+        let last = class(ranked[self.count - 1]);
+        let pool = &ranked[..ranked.partition_point(|gpu| class(gpu) <= last)];
+        best_set::choose(pool, pool.partition_point(|gpu| class(gpu) < last), self.count)
+    }
+
+    /// Leaves out what CUDA would not list beside the rest. Whole GPUs go before MIG instances.
+    fn keep_compatible(
+        &self,
+        machine: &Machine,
+        fitting: &mut Vec<&Gpu>,
+        rejected: &mut Vec<Rejection>,
+    ) {
+        if self.count < 2 {
+            return;
+        }
+        let is_nvidia = |gpu: &Gpu| gpu.vendor() == Ok(Vendor::Nvidia);
+        let instances: Vec<&Gpu> =
+            fitting.iter().copied().filter(|gpu| is_nvidia(gpu) && gpu.is_partition()).collect();
+        let together = visibility::listed_together(machine, &instances);
+        let takes_instances = fitting.len() - instances.len() < self.count && together.len() > 1;
+        fitting.retain(|gpu| {
+            let stays = match (is_nvidia(gpu), gpu.is_partition()) {
+                (true, true) => takes_instances && together.iter().any(|it| ptr::eq(*it, *gpu)),
+                (true, false) => !takes_instances,
+                _ => true,
+            };
+            let why = "fits, but in MIG mode CUDA would not list it beside the others";
+            rejected.extend((!stays).then(|| Rejection::new(gpu, Outlook::Release, why)));
+            stays
+        });
     }
 
     fn asks_for_software(&self) -> bool {
@@ -145,6 +200,7 @@ impl Selector {
 
     fn check(
         &self,
+        machine: &Machine,
         gpu: &Gpu,
         named: &[(&SyclFilter, Vec<&Gpu>)],
     ) -> Result<(), (Outlook, String)> {
@@ -165,6 +221,10 @@ impl Selector {
             Ok(Status::Denied) => return never("may not be opened; see `gpufacts doctor`"),
             Ok(Status::Lost) => return never("no longer answers; see `gpufacts doctor`"),
             Ok(Status::NoDriver) => return never("has no working driver; see `gpufacts doctor`"),
+            Err(why) if gpu.mask_doubt.is_some() => return never(&format!("may be hidden: {why}")),
+            Ok(Status::Asleep) if is_masked(machine, gpu) => {
+                return never("is hidden from its own API");
+            }
             Ok(Status::Ready | Status::Asleep) | Err(_) => {}
         }
         if gpu.partition_enabled() == Ok(true) {
@@ -191,6 +251,11 @@ impl Selector {
         let states: Vec<_> = failed.iter().map(state).collect();
         Err((if may_change { Reading } else { Nothing }, states.join(", and ")))
     }
+}
+
+fn is_masked(machine: &Machine, gpu: &Gpu) -> bool {
+    let hidden = |api: &visibility::Api| visibility::Visibility::of(machine, *api).hidden();
+    visibility::Api::NATIVE.iter().flat_map(hidden).flatten().any(|it| ptr::eq(it, gpu))
 }
 
 /// A GPU's partitions, unless its API lists it whole, as Level Zero does a composite card.

@@ -22,6 +22,7 @@ mod sycl;
 mod sycl_filter;
 
 use self::devices::{holds, same};
+pub(crate) use self::pin::listed_together;
 pub use self::{
     pin::pin,
     step::{Flaw, Rejected, Step},

@@ -1,6 +1,6 @@
 //! The masks that give a child chosen GPUs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     Api, cuda,
@@ -21,7 +21,7 @@ const NONE: &str = "-1";
 /// keeps its own order, and a GPU that no API with a mask lists gives no variable.
 ///
 /// It fails where no mask can say it: for a GPU that the child could not open, or a MIG instance
-/// together with another NVIDIA device.
+/// together with devices that CUDA would not list beside it.
 pub fn pin(
     machine: &Machine,
     gpus: &[&Gpu],
@@ -80,6 +80,19 @@ fn check_reachable(gpus: &[&Gpu]) -> Result<(), Error> {
     }
 }
 
+/// Those of these MIG instances that one process can have: from driver 570 on, one in each GPU
+/// instance, and before that only one.
+pub(crate) fn listed_together<'m>(machine: &Machine, instances: &[&'m Gpu]) -> Vec<&'m Gpu> {
+    let is_recent = machine.nvidia_driver_version().is_ok_and(|version| version.major() >= 570);
+    let mut seen = BTreeSet::new();
+    let is_first = |gpu: &&Gpu| {
+        let id =
+            devices::view(gpu, SourceId::Nvml).and_then(|view| view.attribute("gpu_instance_id"));
+        seen.insert(is_recent.then(|| (gpu.index().ok(), id)))
+    };
+    instances.iter().copied().filter(is_first).collect()
+}
+
 fn nvidia(machine: &Machine, chosen: &[&Gpu], variables: &mut Variables) -> Result<(), Error> {
     check_reachable(chosen)?;
     let cards = cuda::cards(machine);
@@ -91,8 +104,11 @@ fn nvidia(machine: &Machine, chosen: &[&Gpu], variables: &mut Variables) -> Resu
     if let Some(gpu) = chosen.iter().find(|gpu| cuda::is_divided(gpu)) {
         return Err(cannot(gpu, "it is in MIG mode, so choose one of its instances"));
     }
-    if let Some(gpu) = chosen.iter().find(|gpu| gpu.is_partition() && chosen.len() > 1) {
-        return Err(cannot(gpu, "CUDA may list nothing else beside a MIG instance"));
+    let instances: Vec<&Gpu> = chosen.iter().copied().filter(|gpu| gpu.is_partition()).collect();
+    if let Some(gpu) =
+        instances.first().filter(|_| listed_together(machine, &instances).len() < chosen.len())
+    {
+        return Err(cannot(gpu, "in MIG mode CUDA would not list the others beside it"));
     }
     if variable(machine, cuda::ORDER).is_some_and(|order| !cuda::ORDERS.contains(&order)) {
         variables.insert(cuda::ORDER, None);

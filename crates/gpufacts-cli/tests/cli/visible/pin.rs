@@ -105,7 +105,8 @@ fn what_no_mask_can_say_is_refused() {
         Ok(json!({"CUDA_VISIBLE_DEVICES": host.scenario.gpus[1].mig[1].uuid}))
     );
     assert_eq!(pinned(&["0", "0"]), Err(ErrorKind::InvalidInput));
-    for names in [&["1"][..], &["0", "1.0"], &["1.0", "1.1"]] {
+    assert!(pinned(&["1.0", "1.1"]).is_ok());
+    for names in [&["1"][..], &["0", "1.0"]] {
         assert_eq!(pinned(names), Err(ErrorKind::Unsupported), "{names:?}");
     }
 }
