@@ -4,9 +4,11 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::Capture;
+use super::{Capture, Outcome, Probe};
 use crate::{
     Error, ErrorKind,
+    property::Needs,
+    sources::{Answers, SourceId, hwloc},
     text::{quoted, read_limited},
 };
 
@@ -29,14 +31,15 @@ struct Header {
 }
 
 impl Capture {
-    /// Opens a saved capture of at most 64 MiB.
+    /// Opens a saved capture, or an XML file of hwloc, of at most 64 MiB.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         Self::from_bytes(&read_limited(path, MAX_BYTES)?)
             .map_err(|error| Error::new(error.kind(), format!("{path:?}: {error}")))
     }
 
-    /// Reads a capture in UTF-8, or in UTF-16 with a byte order mark, as PowerShell saves it.
+    /// Reads a capture, or hwloc's XML in version 2 or 3. Either is in UTF-8, or in UTF-16 with a
+    /// byte order mark, as PowerShell saves it.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let bad = |message: String| Error::new(ErrorKind::BadCapture, message);
         let damaged = |error| bad(format!("the capture is damaged: {error}"));
@@ -47,6 +50,9 @@ impl Capture {
             return Err(bad(format!("a capture is at most {} MiB", MAX_BYTES >> 20)));
         }
         let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        if text.trim_start().starts_with('<') {
+            return Self::from_hwloc(&text).map_err(bad);
+        }
         let header: Header = serde_json::from_str(&text).map_err(|error| match error {
             _ if text.trim().is_empty() => bad("the file is empty".to_owned()),
             error if error.is_eof() => {
@@ -66,6 +72,19 @@ impl Capture {
             )));
         }
         serde_json::from_str(&text).map(Self).map_err(damaged)
+    }
+
+    fn from_hwloc(xml: &str) -> Result<Self, String> {
+        let (host, answers) = hwloc::parse(xml)?;
+        let mut capture = Self::new(host, Needs::default());
+        capture.0.probes.push(Probe {
+            source: SourceId::Hwloc,
+            driver: None,
+            library: None,
+            printed: None,
+            outcome: Outcome::Answered(Box::new(Answers::Hwloc(answers))),
+        });
+        Ok(capture)
     }
 
     /// A built-in capture of a real machine, by one of the [`Capture::sample_names`].

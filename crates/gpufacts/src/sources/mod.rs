@@ -65,12 +65,14 @@ mod drm;
 mod dxgi;
 mod files;
 pub(crate) mod hip;
+pub(crate) mod hwloc;
 mod icd;
 mod kfd;
 pub(crate) mod level_zero;
 mod metal;
 mod nvml;
 mod opencl;
+mod sockets;
 mod tegra;
 mod vulkan;
 
@@ -89,6 +91,8 @@ sources! {
     "opencl" => opencl::OpenCl,
     "vulkan" => vulkan::Vulkan,
     "cudart" => cudart::Cudart,
+    "sockets" => sockets::Sockets,
+    "hwloc" => hwloc::Hwloc,
 }
 
 /// A source's raw answers, and how they are collected, read and redacted.
