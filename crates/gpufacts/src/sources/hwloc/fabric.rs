@@ -1,6 +1,6 @@
 //! NVLink, XGMI and Xe Link, from hwloc's bandwidth matrices.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Device, Hwloc, Matrix};
 use crate::{
@@ -60,7 +60,7 @@ impl<'a> Fabrics<'a> {
 
     pub fn connect(&self, view: &mut View, gpu: &Device) {
         let mut count = Err(Unknown::unsupported("the hwloc file has no matrix of its links"));
-        let found = self.0.iter().find_map(|fabric| Some((fabric, fabric.row(gpu)?)));
+        let found = self.0.iter().find_map(|fabric| Some((fabric, fabric.links(gpu)?)));
         if let Some((fabric, row)) = found {
             let capability = view.claims.get(key::CUDA_COMPUTE_CAPABILITY);
             let each = capability.as_ref().and_then(megabytes_per_nvlink);
@@ -70,12 +70,12 @@ impl<'a> Fabrics<'a> {
             // These chips' links are slower than the figure that hwloc gives to all of their version.
             let is_measured = fabric.is_measured && capability != Some(Version::new(8, 6));
             let port = |&(peer, megabytes): &(Option<&Device>, u64)| {
-                let (function, is_sane) = (&peer?.function, megabytes <= MAX_MEGABYTES);
+                let (address, is_sane) = (peer?.function.address(), megabytes <= MAX_MEGABYTES);
                 Some(Port {
                     kind: fabric.kind,
-                    peer: match function.is_nvswitch() {
-                        true => Peer::Switch(function.address()),
-                        false => Peer::Gpu(function.address()?),
+                    peer: match peer?.is_nvswitch {
+                        true => Peer::Switch(address),
+                        false => Peer::Gpu(address?),
                     },
                     count: links(megabytes),
                     bandwidth: (is_measured && is_sane)
@@ -96,17 +96,18 @@ impl<'a> Fabrics<'a> {
 }
 
 impl<'a> Fabric<'a> {
-    /// The GPU's links to other objects. Its first row is the whole GPU's, and its tiles' follow.
-    fn row(&self, gpu: &Device) -> Option<Vec<(Option<&'a Device>, u64)>> {
+    /// Each peer of a GPU that the matrix covers, with its value.
+    fn links(&self, gpu: &Device) -> Option<Vec<(Option<&'a Device>, u64)>> {
         let is_own = |owner: &Option<&Device>| owner.is_some_and(|one| std::ptr::eq(one, gpu));
-        let at = self.owners.iter().position(is_own)?;
-        let row = self.values.chunks(self.owners.len()).nth(at)?;
-        let cells = self.owners.iter().copied().zip(row.iter().copied());
-        let mut cells: Vec<_> = cells.filter(|cell| cell.1 > 0 && !is_own(&cell.0)).collect();
-        // A peer's tiles and partitions repeat its links.
-        let mut seen = std::collections::BTreeSet::new();
-        cells.retain(|cell| cell.0.is_none_or(|peer| seen.insert(std::ptr::from_ref(peer))));
-        Some(cells)
+        self.owners.iter().any(is_own).then_some(())?;
+        let rows = self.owners.iter().zip(self.values.chunks(self.owners.len()));
+        let rows = rows.filter_map(|(owner, row)| is_own(owner).then_some(row));
+        let cells = rows.flat_map(|row| self.owners.iter().copied().zip(row.iter().copied()));
+        // Tiles and partitions repeat their GPU's links.
+        let mut seen = BTreeSet::new();
+        let mut is_new = |peer: &Device| seen.insert(std::ptr::from_ref(peer));
+        let links = cells.filter(|cell| cell.1 > 0 && !is_own(&cell.0));
+        Some(links.filter(|link| link.0.is_none_or(&mut is_new)).collect())
     }
 }
 

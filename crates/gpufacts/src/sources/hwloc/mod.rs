@@ -48,6 +48,8 @@ struct Device {
     gp_index: Option<u64>,
     /// Empty for an OS device that the file puts below no PCI device.
     function: Function,
+    /// hwloc marks whatever an NVLink leads to as one, even where it could not read its ids.
+    is_nvswitch: bool,
     /// The nearest first.
     bridges: Vec<Function>,
     /// As in `0000:[2b-3b]`.
@@ -108,16 +110,8 @@ impl Function {
     }
 
     fn is_gpu(&self) -> bool {
-        match self.ids() {
-            [Some(0x0300..=0x03ff), ..] => true,
-            // Other makers' accelerators are no GPUs, and neither are Intel's.
-            [Some(0x1200), Some(0x1002 | 0x10de), ..] => true,
-            _ => false,
-        }
-    }
-
-    fn is_nvswitch(&self) -> bool {
-        matches!(self.ids(), [Some(0x0680), Some(0x10de), ..])
+        // AMD's Instinct cards are "processing accelerators"; other makers' are not GPUs.
+        matches!(self.ids(), [Some(0x0300..=0x03ff), ..] | [Some(0x1200), Some(0x1002), ..])
     }
 
     fn is_nic(&self) -> bool {

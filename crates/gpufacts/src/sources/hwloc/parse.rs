@@ -163,13 +163,15 @@ fn device(node: Node, has_bit_types: bool) -> Option<Device> {
     let all = tops.into_iter().flat_map(|top| [top].into_iter().chain(os_nodes(top)));
     let mut device = Device {
         gp_index: number(node, "gp_index"),
+        is_nvswitch: node.attribute("subtype") == Some("NVSwitch")
+            || matches!(function(node).ids(), [Some(0x0680), Some(0x10de), ..]),
         function: function(node),
         os_devices: all.filter_map(|node| os_device(node, has_bit_types)).collect(),
         ..Device::default()
     };
     let function = &device.function;
     let has_api = gpu::APIS.iter().any(|api| device.of_api(api.0).next().is_some());
-    let is_wanted = function.is_gpu() || function.is_nic() || function.is_nvswitch();
+    let is_wanted = function.is_gpu() || function.is_nic() || device.is_nvswitch;
     if !(is_wanted || has_api && kind(node) == "OSDev") {
         return None;
     }
