@@ -65,13 +65,15 @@ fn each_machine_has_the_gpus_of_its_notes() {
 #[test]
 #[ignore = "needs ../shared"]
 fn each_machine_has_the_links_of_its_notes() {
-    let nvlink = |count: u32, gigabytes: u64| json!({"kind": "nvlink", "count": count, "bandwidth": gigabytes * 1_000_000_000});
+    let nvlink = |count: u32, gigabytes: u64| {
+        let bandwidth = gigabytes * 1_000_000_000;
+        json!({"kind": "nvlink", "count": count, "bandwidth": bandwidth})
+    };
     assert_links(DGX2, 16, |_, _| nvlink(6, 150));
-    assert_links(
-        DGX2,
-        16,
-        |a, b| json!({"switched": true, "basis": if a / 8 == b / 8 { "reported" } else { "derived" }}),
-    );
+    assert_links(DGX2, 16, |a, b| {
+        let basis = if a / 8 == b / 8 { "reported" } else { "derived" };
+        json!({"switched": true, "basis": basis})
+    });
     assert_links(H200, 4, |_, _| nvlink(6, 150));
     assert_links(POWER8, 4, |a, b| match a / 2 == b / 2 {
         true => nvlink(2, 40),

@@ -48,7 +48,7 @@ impl<'a> Fabrics<'a> {
             let mut off_diagonal = (0..).zip(values).filter(|(at, _)| at % (count + 1) != 0);
             let is_measured = match kind {
                 LinkKind::Xgmi => off_diagonal.any(|(_, v)| ![0, XGMI_PLACEHOLDER].contains(v)),
-                // These are one lane's bit rate, and the file does not say how many lanes there are.
+                // These are bit rates, without the number of lanes.
                 LinkKind::Xelink => false,
                 _ => true,
             };
@@ -65,9 +65,9 @@ impl<'a> Fabrics<'a> {
             let capability = view.claims.get(key::CUDA_COMPUTE_CAPABILITY);
             let each = capability.as_ref().and_then(megabytes_per_nvlink);
             let links = |megabytes: u64| {
-                u32::try_from(megabytes / each.filter(|each| megabytes % each == 0)?).ok()
+                u32::try_from(megabytes / each.filter(|each| megabytes.is_multiple_of(*each))?).ok()
             };
-            // These chips' links are slower than the figure that hwloc gives to all of their version.
+            // The links of these chips are slower than hwloc takes them to be.
             let is_measured = fabric.is_measured && capability != Some(Version::new(8, 6));
             let port = |&(peer, megabytes): &(Option<&Device>, u64)| {
                 let (address, is_sane) = (peer?.function.address(), megabytes <= MAX_MEGABYTES);

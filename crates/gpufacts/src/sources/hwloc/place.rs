@@ -30,7 +30,7 @@ impl Nodes {
             hwloc.nodes.iter().partition(|node| node.is_gpu_memory());
         of_gpus.sort_by_key(|node| node.os_index);
         others.sort_by_key(|node| node.os_index);
-        // A node of memory alone is shown with the CPUs near it. Linux numbers their own node first.
+        // A node of memory alone is shown with nearby CPUs. Linux numbers their own node first.
         let mut with_cpus = Vec::<(u32, CpuList)>::new();
         for (number, cpus) in others.iter().filter_map(|n| Some((n.os_index, bitmap(&n.cpuset)?))) {
             let is_taken = |cpu| with_cpus.iter().any(|node| node.1.contains(cpu));
