@@ -1,12 +1,153 @@
 //! `gpufacts diff`.
 
-use crate::{exit::Outcome, options::Options};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    thread,
+};
 
-/// To be written
+use gpufacts::cluster::{Comparison, Difference, Fingerprint, Group};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::{Value as Json, json};
+
+use crate::{
+    exit::{Exit, Failure, Outcome},
+    options::{Options, open_capture},
+    render::{
+        json, output,
+        text::{bold, safe},
+    },
+};
+
+/// Group the machines that are alike, and say how the others differ
 #[derive(clap::Args)]
-#[command(after_help = "gpufacts diff")]
-pub struct Args {}
+#[command(after_help = "Examples:
+  gpufacts diff before.json after.json
+  gpufacts diff captures/
+  gpufacts diff h100 h200")]
+pub struct Args {
+    /// Captures, built-in samples, or folders of .json and .xml files
+    #[arg(required = true, value_name = "CAPTURE")]
+    captures: Vec<PathBuf>,
+}
 
-pub fn run(_: Args, _: &Options) -> Outcome {
-    Ok(crate::exit::Exit::CouldNotTell)
+const NAMES_SHOWN: usize = 6;
+/// With the files that each reads in a round, this bounds what is in memory at once.
+const MAX_THREADS: usize = 16;
+const FILES_A_ROUND: usize = 16;
+
+pub fn run(args: Args, options: &Options) -> Outcome {
+    let mut unreadable = Vec::new();
+    let mut report = |name: &Path, failure: Failure| {
+        let message = match failure {
+            Failure::Input(message) => message,
+            Failure::Output(error) => error.to_string(),
+        };
+        output::error(&message);
+        unreadable.push(json!({"name": name.to_string_lossy(), "error": message}));
+    };
+    let mut files = Vec::new();
+    for name in &args.captures {
+        files.extend(expand(name).map_err(|failure| report(name, failure)).unwrap_or_default());
+    }
+
+    let style = ProgressStyle::with_template("{wide_bar:.cyan} {pos}/{len} captures");
+    let bar = ProgressBar::new(files.len() as u64);
+    bar.set_style(style.expect("the template is well formed"));
+    let threads = thread::available_parallelism().map_or(1, |n| n.get().min(MAX_THREADS));
+    let mut comparison = Comparison::new();
+    // Nodes are added in the order given, so that the answer does not depend on the threads.
+    for round in files.chunks(threads * FILES_A_ROUND) {
+        for (file, read) in round.iter().zip(read_all(round, threads)) {
+            match read {
+                Ok(fingerprint) => comparison.add(file.to_string_lossy(), fingerprint),
+                Err(failure) => bar.suspend(|| report(file, failure)),
+            }
+        }
+        bar.inc(round.len() as u64);
+    }
+    bar.finish_and_clear();
+
+    let groups = comparison.groups();
+    let count: usize = groups.iter().map(|group| group.nodes().len()).sum();
+    if count < 2 {
+        return Err(Failure::Input(format!("diff needs two readable captures, and has {count}")));
+    }
+    let exit = match (groups.len(), unreadable.len()) {
+        (_, 1..) => Exit::BadInput,
+        (1, _) => Exit::Answered,
+        _ => Exit::No,
+    };
+    if options.json {
+        let groups: Vec<Json> = groups.iter().map(to_json).collect();
+        json::print(
+            &json!({"alike": groups.len() == 1, "groups": groups, "unreadable": unreadable}),
+        )?;
+    } else {
+        output::print(&text(&groups))?;
+    }
+    Ok(exit)
+}
+
+/// The captures in a folder, by name, or else the name itself.
+fn expand(name: &Path) -> Result<Vec<PathBuf>, Failure> {
+    if !name.is_dir() {
+        return Ok(vec![name.to_owned()]);
+    }
+    let mut files: Vec<PathBuf> = fs::read_dir(name)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
+        .map_err(|error| Failure::Input(format!("cannot read the folder {name:?}: {error}")))?;
+    files.retain(|file| {
+        file.extension()
+            .is_some_and(|end| ["json", "xml"].iter().any(|e| end.eq_ignore_ascii_case(e)))
+    });
+    if files.is_empty() {
+        return Err(Failure::Input(format!("the folder {name:?} has no .json or .xml file")));
+    }
+    files.sort();
+    Ok(files)
+}
+
+fn read_all(files: &[PathBuf], threads: usize) -> Vec<Result<Fingerprint, Failure>> {
+    let read = |file: &PathBuf| Ok(Fingerprint::of(&open_capture(file)?.machine()));
+    thread::scope(|scope| {
+        let shares = files.chunks(files.len().div_ceil(threads));
+        let readers: Vec<_> = shares
+            .map(|share| scope.spawn(move || share.iter().map(read).collect::<Vec<_>>()))
+            .collect();
+        readers.into_iter().flat_map(|r| r.join().expect("reading does not panic")).collect()
+    })
+}
+
+fn to_json(group: &Group) -> Json {
+    let difference = |one: &Difference| json!({"subject": one.subject(), "gpus": one.gpus(), "text": one.to_string()});
+    let differences: Json = group.differences().iter().map(difference).collect();
+    json!({"nodes": group.nodes(), "gpus": group.gpus(), "differences": differences})
+}
+
+fn text(groups: &[Group]) -> String {
+    let mut text = String::new();
+    for (at, group) in groups.iter().enumerate() {
+        let nodes = group.nodes();
+        let heading = match (at, nodes.len()) {
+            (0, count) if groups.len() == 1 => format!("All {count} nodes are alike"),
+            (0, 1) => "Compared with".to_owned(),
+            (0, count) => format!("{count} nodes are alike"),
+            (_, 1) => "1 node differs".to_owned(),
+            (_, count) => format!("{count} nodes differ"),
+        };
+        let mut names = nodes[..nodes.len().min(NAMES_SHOWN)].join(", ");
+        if nodes.len() > NAMES_SHOWN {
+            names += &format!(" and {} more", nodes.len() - NAMES_SHOWN);
+        }
+        text += &format!("{}: {}\n", bold(heading), safe(names));
+        let runs = group.gpus().chunk_by(|a, b| a == b);
+        let gpus: Vec<_> = runs.map(|run| format!("{} x {}", run.len(), run[0])).collect();
+        match at {
+            0 if gpus.is_empty() => text += "  no GPU\n",
+            0 => text += &format!("  {}\n", safe(gpus.join(", "))),
+            _ => text.extend(group.differences().iter().map(|one| format!("  {}\n", safe(one)))),
+        }
+    }
+    text
 }

@@ -1,0 +1,151 @@
+//! A machine without its readings and identifiers.
+
+use std::collections::BTreeMap;
+
+use super::facts::Facts;
+use crate::{
+    Gpu, Machine, PciAddress, Property, Reason, SourceState, Status, Value, Vendor,
+    property::key,
+    sources::Tier,
+    topology::{Link, LinkKind},
+};
+
+/// Links are compared among this many GPUs of a machine, since pairs grow with the square.
+const MAX_LINKED: usize = 256;
+
+/// What a [`Comparison`](super::Comparison) needs of one machine. Making it is most of the work,
+/// and can be done on any thread.
+#[derive(Clone, Debug)]
+pub struct Fingerprint {
+    pub(super) shape: Shape,
+    pub(super) slots: Slots,
+}
+
+/// Each GPU's address. It never makes a difference, but says where one is.
+pub(super) type Slots = Vec<Option<PciAddress>>;
+
+#[derive(Clone, Debug)]
+pub(super) struct Shape {
+    pub facts: Facts,
+    pub sources: BTreeMap<&'static str, Health>,
+    pub cards: Vec<Card>,
+    /// The known links, by the positions of their GPUs.
+    pub links: BTreeMap<(usize, usize), LinkKind>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Card {
+    pub name: String,
+    /// A status that is the machine's, and not this moment's or this user's.
+    pub fault: Option<Status>,
+    pub facts: Facts,
+}
+
+/// What came of a source, the worst last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Health {
+    NotInstalled,
+    Answered,
+    Failed,
+}
+
+impl Fingerprint {
+    /// The fingerprint of a machine.
+    pub fn of(machine: &Machine) -> Self {
+        let gpus = machine.gpus();
+        let mut sources = BTreeMap::new();
+        for status in machine.sources() {
+            let is_library = status.origin.source.is_some_and(|id| id.info().tier != Tier::Files);
+            let health = match status.devices().map_err(|why| why.reason()) {
+                _ if status.state() == SourceState::Failed => Health::Failed,
+                Err(Reason::NotInstalled) if is_library => Health::NotInstalled,
+                Ok(_) => Health::Answered,
+                Err(_) => continue,
+            };
+            let worst = sources.entry(status.origin().source()).or_insert(health);
+            *worst = health.max(*worst);
+        }
+        // A route over PCIe is the best link only where no fabric can have been missed.
+        let is_seen = |at: usize| gpus[at].fabric_links().is_ok();
+        let links = Link::among(&gpus[..gpus.len().min(MAX_LINKED)]).filter_map(|(a, b, link)| {
+            let kind = link.kind().ok()?;
+            (kind.is_fabric() || is_seen(a) && is_seen(b)).then_some(((a, b), kind))
+        });
+        let shape = Shape {
+            facts: Facts::of(|property| machine.claims(property)),
+            sources,
+            cards: gpus.iter().map(Card::of).collect(),
+            links: links.collect(),
+        };
+        Self { shape, slots: gpus.iter().map(|gpu| gpu.pci_address().ok()).collect() }
+    }
+}
+
+impl Card {
+    fn of(gpu: &Gpu) -> Self {
+        let (status, vendor) = (gpu.claims.get(key::STATUS), gpu.claims.get(key::VENDOR));
+        // AMD's lowest power level can drop lanes as well as speed.
+        let is_resting = status == Some(Status::Asleep)
+            || vendor == Some(Vendor::Amd) && gpu.pci_link_generation() == Ok(1);
+        let mut facts = Facts::of(|property| match property {
+            Property::PCI_LINK_WIDTH if is_resting => &[],
+            // The machine's `nvidia.driver_version` says it once.
+            Property::DRIVER_VERSION if vendor == Some(Vendor::Nvidia) => &[],
+            _ => gpu.claims.of(property),
+        });
+        let profiles = gpu.partitions().iter().map(|part| part.partition_profile().ok());
+        if let Some(mut profiles) = profiles.collect::<Option<Vec<_>>>().filter(|p| !p.is_empty()) {
+            profiles.sort();
+            facts.insert(Property::PARTITION_PROFILE, Value::Text(profiles.join("+")));
+        }
+        Self {
+            name: gpu.name().unwrap_or_else(|_| "unnamed".to_owned()),
+            fault: status.filter(|status| matches!(status, Status::Lost | Status::NoDriver)),
+            facts,
+        }
+    }
+}
+
+impl Shape {
+    /// Whether both know the same things, and agree on them.
+    pub fn matches(&self, other: &Self) -> bool {
+        let same = |(a, b): (&Card, &Card)| a.fault == b.fault && a.facts.matches(&b.facts);
+        self.cards.len() == other.cards.len()
+            && self.facts.matches(&other.facts)
+            && self.sources == other.sources
+            && self.cards.iter().zip(&other.cards).all(same)
+            && self.links == other.links
+    }
+
+    /// Whether they agree on all that both know.
+    pub fn agrees(&self, other: &Self) -> bool {
+        let same = |(a, b): (&Card, &Card)| {
+            a.fault == b.fault && a.facts.against(&b.facts).next().is_none()
+        };
+        self.cards.len() == other.cards.len()
+            && self.facts.against(&other.facts).next().is_none()
+            && self.sources_against(other).next().is_none()
+            && self.cards.iter().zip(&other.cards).all(same)
+            && self.links.iter().all(|(pair, kind)| other.links.get(pair).is_none_or(|k| k == kind))
+    }
+
+    /// The sources that fared differently. A failure counts even where the other was not asked.
+    pub fn sources_against<'a>(
+        &'a self,
+        other: &'a Self,
+    ) -> impl Iterator<Item = (&'static str, Option<Health>, Option<Health>)> + 'a {
+        let only_theirs = other.sources.keys().filter(|name| !self.sources.contains_key(*name));
+        let names = self.sources.keys().chain(only_theirs);
+        names
+            .map(|name| (*name, self.sources.get(name).copied(), other.sources.get(name).copied()))
+            .filter(|(_, a, b)| a != b && (a.min(b).is_some() || *a.max(b) == Some(Health::Failed)))
+    }
+
+    /// Takes on what only `other`, which agrees, knows.
+    pub fn learn(&mut self, other: Self) {
+        self.facts.learn(&other.facts);
+        self.sources.extend(other.sources);
+        self.cards.iter_mut().zip(&other.cards).for_each(|(a, b)| a.facts.learn(&b.facts));
+        self.links.extend(other.links);
+    }
+}

@@ -1,0 +1,80 @@
+//! Which CPUs share a socket and a core.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Info, Report, Source, Tier};
+#[cfg(feature = "probe")]
+use crate::discovery::{Job, Loader, NotInstalled};
+use crate::{
+    CpuList, Property, Unknown,
+    capture::{Host, Redactor},
+    property::key,
+};
+
+/// The kernel's cpulists, each once.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Sockets {
+    packages: Vec<String>,
+    cores: Vec<String>,
+}
+
+impl Source for Sockets {
+    const INFO: Info = Info {
+        tier: Tier::Files,
+        vendor: None,
+        systems: &["linux"],
+        offers: &[&[Property::HOST_SOCKETS]],
+    };
+
+    #[cfg(feature = "probe")]
+    fn collect(job: &Job, _: &mut Loader) -> Result<Self, NotInstalled> {
+        const CPUS: &str = "sys/devices/system/cpu";
+        if !job.needs.has(Property::HOST_SOCKETS) {
+            return Ok(Self::default());
+        }
+        let cpus = job.sysroot.numbered(CPUS, "cpu");
+        let lists = |file: &str| {
+            let mut seen = std::collections::BTreeSet::new();
+            let read = |cpu: &u32| {
+                let path =
+                    (!seen.contains(cpu)).then(|| format!("{CPUS}/cpu{cpu}/topology/{file}"));
+                let list = job.sysroot.read(&path?)?;
+                seen.extend(list.parse::<CpuList>().unwrap_or_default().iter());
+                Some(list)
+            };
+            cpus.iter().filter_map(read).collect()
+        };
+        Ok(Self { packages: lists("core_siblings_list"), cores: lists("thread_siblings_list") })
+    }
+
+    fn decode(&self, _: &Host) -> Report {
+        let mut report = Report::default();
+        if !self.packages.is_empty() {
+            let sockets = self.spell().ok_or_else(|| Unknown::implausible(self.packages.first()));
+            report.machine.report(key::HOST_SOCKETS, sockets);
+        }
+        report
+    }
+
+    fn redact(&mut self, _: &Redactor) {}
+}
+
+impl Sockets {
+    fn spell(&self) -> Option<String> {
+        let by_first_cpu = |lists: &[String]| {
+            let keyed = lists.iter().map(|list| {
+                let cpus: CpuList = list.parse().ok()?;
+                let first = cpus.iter().next()?;
+                Some((first, cpus))
+            });
+            keyed.collect::<Option<std::collections::BTreeMap<_, _>>>()
+        };
+        let (packages, cores) = (by_first_cpu(&self.packages)?, by_first_cpu(&self.cores)?);
+        let sockets = packages.values().map(|cpus| {
+            let count = cores.keys().filter(|first| cpus.contains(**first)).count();
+            (count > 0).then(|| format!("{count}:{cpus}"))
+        });
+        Some(sockets.collect::<Option<Vec<_>>>()?.join(" "))
+    }
+}
