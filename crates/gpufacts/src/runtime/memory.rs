@@ -1,5 +1,7 @@
 //! The kinds of memory, and where a pointer lives.
 
+mod stated;
+
 use std::{fmt, str::FromStr};
 
 use super::{Api, Device, session::Session};
