@@ -48,6 +48,19 @@ impl fmt::Display for Address {
     }
 }
 
+/// The far end of one NVLink.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Remote {
+    /// The GPU at this address.
+    Gpu(Address),
+    /// An NVSwitch, whose address a virtual machine is not shown.
+    Switch(Option<Address>),
+    /// A POWER processor.
+    Cpu,
+    /// Nothing: the link is down.
+    Down,
+}
+
 /// A MIG instance.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Mig {
@@ -123,6 +136,14 @@ pub struct Gpu {
     pub asleep: bool,
     /// Whether it has fallen off the bus: NVML gives no handle, and CUDA leaves it out.
     pub lost: bool,
+    /// Its NVLinks, by number. Each carries 25 GB/s.
+    pub nvlinks: Vec<Remote>,
+    /// The NUMA node that it is attached to.
+    pub numa_node: u32,
+    /// Whether sysfs gives -1 in place of that node, which NVML still knows.
+    pub hides_node: bool,
+    /// The NUMA node of its own memory.
+    pub memory_node: Option<u32>,
     pub(crate) cores_per_sm: u32,
     pub(crate) link_generation: u32,
     pub(crate) milliwatts_limit: u32,

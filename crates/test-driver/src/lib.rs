@@ -23,7 +23,7 @@ mod level_zero;
 mod scenario;
 mod tree;
 
-pub use gpu::{Address, Gpu, Mig, Process};
+pub use gpu::{Address, Gpu, Mig, Process, Remote};
 pub use hip::HipDevice;
 pub use install::{Call, Installed};
 pub use level_zero::{ZeCard, ZeModule};

@@ -1,8 +1,10 @@
 //! A machine's drivers, and how they misbehave.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Address, Gpu};
+use crate::{Address, Gpu, Remote};
 
 /// A vendor library that has a stand-in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,6 +86,12 @@ pub struct Scenario {
     pub hip: Vec<crate::HipDevice>,
     /// What Level Zero lists. It is installed only where there is a card.
     pub level_zero: Vec<crate::ZeCard>,
+    /// Xe Links, each between two of those cards by position. Each carries 20 GB/s.
+    pub xe_links: Vec<(usize, usize)>,
+    /// The cpulist of each NUMA node.
+    pub numa_nodes: BTreeMap<u32, String>,
+    /// Whether NVML claims peer access between GPUs that have no NVLink.
+    pub pcie_peer_access: bool,
     pub(crate) libraries: Vec<Library>,
     pub(crate) missing_symbols: Vec<String>,
     pub(crate) faults: Vec<(String, Fault)>,
@@ -117,6 +125,9 @@ impl Scenario {
             fabric_state: 0,
             hip: Vec::new(),
             level_zero: Vec::new(),
+            xe_links: Vec::new(),
+            numa_nodes: [(0, "0-15".to_owned())].into(),
+            pcie_peer_access: true,
             libraries: Library::ALL.to_vec(),
             missing_symbols: Vec::new(),
             faults: Vec::new(),
@@ -126,6 +137,33 @@ impl Scenario {
     /// Changes any public field.
     pub fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
         change(&mut self);
+        self
+    }
+
+    /// Joins each pair of these GPUs directly, by `count` NVLinks.
+    pub fn nvlinked(mut self, gpus: &[usize], count: usize) -> Self {
+        for (a, b) in gpus.iter().flat_map(|a| gpus.iter().map(move |b| (*a, *b))) {
+            let remote = Remote::Gpu(self.gpus[b].pci());
+            self.gpus[a].nvlinks.extend(vec![remote; if a == b { 0 } else { count }]);
+        }
+        self
+    }
+
+    /// Gives every GPU `count` NVLinks, spread over four NVSwitches that may hide their addresses.
+    pub fn switched(mut self, count: u32, shows_addresses: bool) -> Self {
+        let address = |link| Address { domain: 0, bus: 5 + link % 4, device: 0 };
+        let links = (0..count).map(|link| Remote::Switch(shows_addresses.then(|| address(link))));
+        self.gpus.iter_mut().for_each(|gpu| gpu.nvlinks.extend(links.clone()));
+        self
+    }
+
+    /// Gives the machine a NUMA node for each cpulist, and shares the GPUs out over them in order.
+    pub fn sockets(mut self, cpulists: &[&str]) -> Self {
+        self.numa_nodes = (0..).zip(cpulists.iter().map(|cpus| cpus.to_string())).collect();
+        let count = self.gpus.len();
+        for (index, gpu) in self.gpus.iter_mut().enumerate() {
+            gpu.numa_node = (index * cpulists.len() / count) as u32;
+        }
         self
     }
 

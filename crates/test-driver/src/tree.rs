@@ -31,8 +31,7 @@ impl Folder {
 pub(crate) fn write(scenario: &Scenario, root: &Path) {
     let root = Folder(root.to_owned());
     root.folder("sys/bus/pci/devices");
-    root.folder("sys/devices/system/node").file("online", 0);
-    root.folder("sys/devices/system/node/node0").file("cpulist", "0-15").file("distance", 10);
+    numa_nodes(scenario, &root.folder("sys/devices/system/node"));
     let kib = match (scenario.platform, scenario.gpus.first()) {
         (Platform::Jetson, Some(gpu)) => gpu.memory >> 10,
         _ => 128 << 20,
@@ -48,7 +47,7 @@ pub(crate) fn write(scenario: &Scenario, root: &Path) {
         }
         Platform::Unbound => {
             for gpu in &scenario.gpus {
-                pci_gpu(gpu, &root);
+                pci_gpu(scenario, gpu, &root);
             }
         }
         Platform::Wsl => {
@@ -59,6 +58,19 @@ pub(crate) fn write(scenario: &Scenario, root: &Path) {
         Platform::Jetson => {
             dev.file("nvhost-gpu", "").file("nvmap", "");
         }
+    }
+}
+
+/// The distance between two nodes grows with the difference of their numbers.
+fn numa_nodes(scenario: &Scenario, folder: &Folder) {
+    let numbers = || scenario.numa_nodes.keys();
+    folder.file("online", numbers().map(u32::to_string).collect::<Vec<_>>().join(","));
+    for (number, cpus) in &scenario.numa_nodes {
+        let row: Vec<_> = numbers().map(|to| (10 + to.abs_diff(*number)).to_string()).collect();
+        folder
+            .folder(&format!("node{number}"))
+            .file("cpulist", cpus)
+            .file("distance", row.join(" "));
     }
 }
 
@@ -77,7 +89,7 @@ fn kernel_module(scenario: &Scenario, root: &Folder) {
 
 fn bound_gpu(scenario: &Scenario, gpu: &Gpu, root: &Folder) {
     let (address, minor) = (gpu.pci(), gpu.minor.unwrap_or_default());
-    bind(root, &pci_gpu(gpu, root), "nvidia");
+    bind(root, &pci_gpu(scenario, gpu, root), "nvidia");
     root.folder("dev").file(&format!("nvidia{minor}"), "");
     root.folder(&format!("proc/driver/nvidia/gpus/{address}")).file(
         "information",
@@ -90,13 +102,21 @@ fn bound_gpu(scenario: &Scenario, gpu: &Gpu, root: &Folder) {
     );
 }
 
-fn pci_gpu(gpu: &Gpu, root: &Folder) -> Folder {
+fn pci_gpu(scenario: &Scenario, gpu: &Gpu, root: &Folder) -> Folder {
     let ids = [attribute::PCI_IDS, attribute::PCI_SUBSYSTEM_IDS].map(|id| gpu.figure(id));
     let device = pci_device(root, gpu.pci(), ids[0], ids[1]);
     let rate = ["2.5", "5.0", "8.0", "16.0", "32.0"][gpu.link_generation as usize - 1];
     for which in ["current", "max"] {
         device.file(&format!("{which}_link_speed"), format!("{rate} GT/s PCIe"));
         device.file(&format!("{which}_link_width"), 16);
+    }
+    if gpu.hides_node {
+        let all = scenario.numa_nodes.values().filter(|cpus| !cpus.is_empty());
+        let all: Vec<&str> = all.map(String::as_str).collect();
+        device.file("numa_node", -1).file("local_cpulist", all.join(","));
+    } else {
+        let cpus = &scenario.numa_nodes[&gpu.numa_node];
+        device.file("numa_node", gpu.numa_node).file("local_cpulist", cpus);
     }
     if gpu.asleep {
         device.file("power_state", "D3cold").file("power/runtime_status", "suspended");

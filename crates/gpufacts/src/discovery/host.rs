@@ -3,7 +3,10 @@
 use std::env;
 
 use super::Sysroot;
-use crate::capture::{Host, NumaNode};
+use crate::{
+    CpuList,
+    capture::{Host, NumaNode},
+};
 
 /// The variables that change which drivers load, or which devices they show.
 const VARIABLES: &[&str] = &[
@@ -58,11 +61,23 @@ pub(super) fn read(root: &Sysroot) -> Host {
             .into_iter()
             .map(node)
             .collect(),
+        affinity: affinity(),
         environment: VARIABLES.iter().filter_map(variable).collect(),
     };
     #[cfg(not(target_os = "linux"))]
     let host = if root.is_moved() { host } else { without_procfs(host) };
     host
+}
+
+/// This process's own, whichever root the other files come from.
+fn affinity() -> Option<String> {
+    let read = |path| std::fs::read_to_string(path).ok();
+    let status = read("/proc/self/status")?;
+    let list = status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:"))?;
+    let allowed: CpuList = list.parse().ok()?;
+    // The list also has CPUs that could be plugged in.
+    let online = read("/sys/devices/system/cpu/online").and_then(|list| list.parse().ok());
+    Some(online.map(|online| allowed.intersection(&online)).unwrap_or(allowed).to_string())
 }
 
 #[cfg(not(target_os = "linux"))]

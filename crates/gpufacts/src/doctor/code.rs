@@ -64,6 +64,8 @@ words! {
         LinkNarrow = "link-narrow",
         /// The slot has fewer lanes than the card.
         SlotNarrow = "slot-narrow",
+        /// The driver claims peer access over PCIe, and an IOMMU may break it.
+        PeerAccessDoubtful = "peer-access-doubtful",
         /// A GPU was left asleep, and its libraries were not tried.
         Asleep = "asleep",
         /// This program could not ask some drivers.

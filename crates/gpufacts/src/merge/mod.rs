@@ -2,6 +2,7 @@
 
 mod join;
 mod masks;
+mod nearby;
 mod settle;
 #[cfg(test)]
 mod tests;

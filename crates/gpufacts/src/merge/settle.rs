@@ -39,6 +39,7 @@ impl Context<'_> {
             claims.derive(key::PARTITION_COUNT, Ok(parts.len() as u32));
         }
         memory::claim_tier(claims);
+        super::nearby::settle(claims, self.host, &self.shared.needs);
         self.apply_verdict(claims);
         gpu.partitions =
             (0..).zip(parts).map(|(at, part)| self.partition(&gpu, &id, at, part)).collect();

@@ -38,6 +38,15 @@ impl CpuList {
         self.ranges.is_empty()
     }
 
+    pub(crate) fn of(cpus: impl IntoIterator<Item = u32>) -> Self {
+        let real = cpus.into_iter().filter(|cpu| *cpu < MAX_CPUS);
+        Self::from_ranges(real.map(|cpu| (cpu, cpu)).collect())
+    }
+
+    pub(crate) fn intersection(&self, other: &Self) -> Self {
+        Self::of(self.iter().filter(|cpu| other.contains(*cpu)))
+    }
+
     /// Reads the kernel's other spelling: 32-bit words in hex, highest first, between commas.
     pub(crate) fn from_mask(mask: &str) -> Option<Self> {
         let mut ranges = Vec::new();

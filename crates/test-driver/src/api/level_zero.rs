@@ -51,6 +51,13 @@ impl Handle {
     }
 }
 
+/// The position, from 1, of the card at the far end of each of a card's ports.
+fn far_ends(card: Handle) -> Vec<u32> {
+    let both_ways = SCENARIO.xe_links.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
+    let own = both_ways.filter(|link| link.0 + 1 == usize::from(card.position()));
+    own.map(|link| link.1 as u32 + 1).collect()
+}
+
 fn hierarchy_is(name: &str) -> bool {
     env::var("ZE_FLAT_DEVICE_HIERARCHY").as_deref().unwrap_or("FLAT") == name
 }
@@ -123,6 +130,21 @@ exports! { function;
     }
     fn zesDeviceEnumMemoryModules(device: Handle, count: Out<u32>, items: Out<Handle>) {
         list(count, items, &device.parts(device.managed().modules.len()))
+    }
+    // Each card with links has one more port, which is down.
+    fn zesDeviceEnumFabricPorts(device: Handle, count: Out<u32>, items: Out<Handle>) {
+        let up = far_ends(device).len();
+        list(count, items, &device.parts(up + up.min(1)))
+    }
+    fn zesFabricPortGetProperties(port: Handle, out: Out<u8>) {
+        put(out, 280, [port.position(), 0, port.part()].map(u32::from))
+    }
+    fn zesFabricPortGetState(port: Handle, out: Out<u8>) {
+        let Some(&far) = far_ends(port).get(usize::from(port.part()) - 1) else {
+            return put(out, 16, 4u32);
+        };
+        put(out, 16, [1, 0, 0, far])?;
+        put(out, 40, [160_000_000_000i64, 4, 160_000_000_000, 4])
     }
     fn zesMemoryGetProperties(module: Handle, out: Out<u8>) {
         let ZeModule { tile, bus_width, .. } = module.module();

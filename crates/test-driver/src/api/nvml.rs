@@ -1,5 +1,7 @@
 //! libnvidia-ml.
 
+mod links;
+
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 use nvml_wrapper_sys::bindings::{

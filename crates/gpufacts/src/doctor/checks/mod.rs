@@ -7,6 +7,7 @@ mod link;
 mod loading;
 mod mask;
 mod nodes;
+mod peers;
 mod startup;
 mod state;
 mod vulkan;
@@ -32,6 +33,7 @@ pub(super) const ALL: &[fn(&mut Case)] = &[
     state::not_ready,
     vulkan::check,
     link::check,
+    peers::check,
     failures::not_checked,
     state::no_gpu,
 ];

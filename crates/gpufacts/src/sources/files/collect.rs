@@ -2,16 +2,14 @@
 
 use std::{collections::BTreeMap, io::ErrorKind};
 
-use super::{Access, Device, Files, nvidia};
+use super::{Access, Device, Files, nic, nvidia, place};
 use crate::{
     Property, Vendor,
     discovery::{Job, Sysroot},
 };
 
-const PCI: &str = "sys/bus/pci/devices";
+pub(super) const PCI: &str = "sys/bus/pci/devices";
 
-/// The kernel answers these from its own memory.
-const CACHED: &[&str] = &["numa_node", "local_cpulist"];
 const POWER: &str = "power/runtime_status";
 /// What `uevent` also holds, for trees that lack it.
 const IDS: &[&str] = &["class", "vendor", "device", "subsystem_vendor", "subsystem_device"];
@@ -55,8 +53,20 @@ impl<'a> Reader<'a> {
 pub(super) fn read(job: &Job) -> Files {
     let root = &job.sysroot;
     let of_nvidia = root.list(nvidia::GPUS);
-    let mut addresses = root.list(PCI);
-    addresses.retain(|address| is_gpu(root, address));
+    let (mut addresses, mut nics) = (Vec::new(), Vec::new());
+    for address in root.list(PCI) {
+        let folder = format!("{PCI}/{address}");
+        match class(root, &folder) {
+            Some(0x0300..=0x03ff) => addresses.push(address),
+            // AMD's Instinct cards are "processing accelerators"; other makers' are not GPUs.
+            Some(0x1200..=0x12ff) if is_amd(root, &folder) => addresses.push(address),
+            // Network controllers, and InfiniBand among the serial buses.
+            Some(0x0200..=0x02ff | 0x0c06) if job.needs.has(Property::FABRIC_LINKS) => {
+                nics.extend(nic::read(job, folder, &address));
+            }
+            _ => {}
+        }
+    }
     addresses.extend(of_nvidia.iter().cloned());
     addresses.sort();
     addresses.dedup();
@@ -78,35 +88,31 @@ pub(super) fn read(job: &Job) -> Files {
             .map(|node| (node.clone(), access(root, &node)))
             .collect()
     });
-    Files { devices, system, nodes }
+    Files { devices, nics, system, nodes }
 }
 
-fn is_gpu(root: &Sysroot, address: &str) -> bool {
-    let read = |file| root.read(&format!("{PCI}/{address}/{file}"));
+/// The base class and subclass.
+fn class(root: &Sysroot, folder: &str) -> Option<u32> {
+    let read = |file| root.read(&format!("{folder}/{file}"));
     let from_uevent = || {
         read("uevent")?.lines().find_map(|line| Some(line.strip_prefix("PCI_CLASS=")?.to_owned()))
     };
-    let class = read("class").or_else(from_uevent).unwrap_or_default();
-    match u32::from_str_radix(class.trim_start_matches("0x"), 16).map(|class| class >> 16) {
-        Ok(0x03) => true,
-        // AMD's Instinct cards are "processing accelerators"; other makers' are not GPUs.
-        Ok(0x12) => read("vendor")
-            .or_else(|| read("uevent"))
-            .is_some_and(|text| text == "0x1002" || text.contains("PCI_ID=1002:")),
-        _ => false,
-    }
+    let class = read("class").or_else(from_uevent)?;
+    u32::from_str_radix(class.trim_start_matches("0x"), 16).ok().map(|class| class >> 8)
+}
+
+fn is_amd(root: &Sysroot, folder: &str) -> bool {
+    let read = |file| root.read(&format!("{folder}/{file}"));
+    let ids = read("vendor").or_else(|| read("uevent"));
+    ids.is_some_and(|text| text == "0x1002" || text.contains("PCI_ID=1002:"))
 }
 
 fn device(job: &Job, address: &str, is_in_nvidia_procfs: bool) -> Device {
     let root = &job.sysroot;
     let folder = format!("{PCI}/{address}");
     let mut reader = Reader::new(job, folder.clone(), address);
-    reader.device.path = root.link(&folder).map(|path| path.trim_start_matches("../").to_owned());
+    place::read(&mut reader);
     reader.device.render_node = root.numbered(&format!("{folder}/drm"), "renderD").first().copied();
-    CACHED.iter().for_each(|file| reader.read(file));
-    if reader.device.text("local_cpulist").is_none() {
-        reader.read("local_cpus");
-    }
 
     let linked = root.link(&format!("{}/driver", reader.folder));
     let driver = linked.as_deref().and_then(|path| path.rsplit('/').next());
@@ -115,6 +121,9 @@ fn device(job: &Job, address: &str, is_in_nvidia_procfs: bool) -> Device {
     reader.device.driver = driver.map(str::to_owned);
 
     super::link::read(&mut reader);
+    if job.needs.0.is_none() {
+        super::iommu::read(&mut reader);
+    }
     if reader.device.vendor() == Some(Vendor::Intel) {
         super::intel::read(&mut reader);
     }

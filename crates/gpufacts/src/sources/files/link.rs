@@ -2,7 +2,7 @@
 
 use super::Device;
 use crate::{
-    Unknown, Vendor, View,
+    BytesPerSecond, Unknown, Vendor, View,
     capture::{plausible, within},
     property::key,
 };
@@ -19,7 +19,8 @@ pub(super) fn read(reader: &mut super::collect::Reader) {
         ("max_link_speed", &[Property::PCI_LINK_MAX_GENERATION]),
         ("max_link_width", &[Property::PCI_LINK_MAX_WIDTH, Property::PCI_LINK_SLOT_WIDTH]),
     ];
-    if !FILES.iter().any(|(_, properties)| reader.job.needs.any(properties)) {
+    let needs = &reader.job.needs;
+    if !needs.has(Property::FABRIC_LINKS) && !FILES.iter().any(|(_, of)| needs.any(of)) {
         return;
     }
     let sample = |reader: &mut Reader| FILES.iter().for_each(|(file, of)| reader.sample(file, of));
@@ -78,6 +79,26 @@ pub(super) fn describe(view: &mut View, gpu: &Device) {
             view.claims.report(key, checked(within(width, plausible::LINK_WIDTH)));
         }
     }
+    view.wiring.pci_path = super::place::pci_path(gpu, own);
+    // The link trains to the lower generation of its two ends.
+    let of_slot = gpu.bridges.get(own).and_then(|slot| generation(slot.text("max_link_speed")?));
+    let usable = view
+        .claims
+        .get(key::PCI_LINK_MAX_GENERATION)
+        .map(|card| of_slot.map_or(card, |slot| slot.min(card)));
+    view.wiring.pcie_bandwidth =
+        usable.zip(view.claims.get(key::PCI_LINK_WIDTH)).and_then(pcie_peak);
+}
+
+/// What a PCIe link carries in one direction, less its line code.
+pub(in crate::sources) fn pcie_peak((generation, lanes): (u32, u32)) -> Option<BytesPerSecond> {
+    let lane: u64 = match generation {
+        1 | 2 => 250_000_000 * u64::from(generation),
+        3..=5 => (1_000_000_000 << (generation - 3)) * 128 / 130,
+        6 | 7 => (1_000_000_000 << (generation - 3)) * 242 / 256,
+        _ => return None,
+    };
+    plausible::LINK_WIDTH.contains(&lanes).then(|| BytesPerSecond::new(lane * u64::from(lanes)))
 }
 
 /// The generation of a speed such as `16.0 GT/s PCIe`.

@@ -5,9 +5,12 @@ mod amdgpu;
 mod collect;
 mod hwmon;
 mod intel;
+mod iommu;
 mod link;
+mod nic;
 mod nvidia;
 mod pci;
+mod place;
 
 use std::{collections::BTreeMap, str::FromStr};
 
@@ -15,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "probe")]
 pub(super) use self::collect::access;
+pub(super) use self::link::pcie_peak;
 use super::{Info, Report, Source, Tier};
 #[cfg(feature = "probe")]
 use crate::discovery::{Job, Loader, NotInstalled};
@@ -27,13 +31,16 @@ use crate::{
 #[serde(default)]
 pub(crate) struct Files {
     devices: Vec<Device>,
+    /// Network cards. They are read only for links.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    nics: Vec<Device>,
     /// The text of files that are not one device's, by path.
     system: BTreeMap<String, String>,
     /// The device nodes that the GPUs need, by path; `None` where there is no `dev/` to look in.
     nodes: Option<BTreeMap<String, Access>>,
 }
 
-/// One PCI function: of a display or accelerator class, or a bridge above one.
+/// One PCI function: a GPU, a bridge above one, or a network card.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 struct Device {
@@ -138,11 +145,13 @@ impl Source for Files {
             view
         };
         let views = self.devices.iter().map(view).collect();
-        Report { views, machine: nvidia::machine(self), ..Report::default() }
+        let nics = self.nics.iter().filter_map(|device| nic::describe(device, host)).collect();
+        Report { views, nics, machine: nvidia::machine(self), ..Report::default() }
     }
 
     fn redact(&mut self, redactor: &Redactor) {
         nvidia::redact(self, redactor);
         amdgpu::redact(self, redactor);
+        self.nics.iter_mut().for_each(|device| nic::redact(device, redactor));
     }
 }

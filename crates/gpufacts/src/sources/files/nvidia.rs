@@ -11,22 +11,25 @@ use crate::{
 pub(super) const GPUS: &str = "proc/driver/nvidia/gpus";
 pub(super) const VERSION: &str = "proc/driver/nvidia/version";
 const MODULE_VERSION: &str = "sys/module/nvidia/version";
-/// The name under which a device's record keeps its file from procfs.
+/// The names under which a device's record keeps its files from procfs.
 const INFORMATION: &str = "nvidia/information";
+const NUMA_STATUS: &str = "nvidia/numa_status";
 
 #[cfg(feature = "probe")]
 pub(super) fn read(reader: &mut super::collect::Reader) {
-    // Reading it resumes the GPU.
-    if !reader.device.asleep
-        && let Some(text) =
-            reader.job.sysroot.read(&format!("{GPUS}/{}/information", reader.device.address))
-    {
-        reader.device.files.insert(INFORMATION.to_owned(), text);
+    let (job, device) = (reader.job, &mut reader.device);
+    let numa = job.needs.has(crate::Property::NUMA_MEMORY_NODE).then_some(NUMA_STATUS);
+    // Reading them resumes the GPU.
+    for name in [INFORMATION].into_iter().chain(numa).filter(|_| !device.asleep) {
+        let file = name.trim_start_matches("nvidia/");
+        let text = job.sysroot.read(&format!("{GPUS}/{}/{file}", device.address));
+        device.files.extend(text.map(|text| (name.to_owned(), text)));
     }
 }
 
 fn field<'a>(device: &'a Device, name: &str) -> Option<&'a str> {
-    let mut fields = device.text(INFORMATION)?.lines().filter_map(|line| line.split_once(':'));
+    let texts = [INFORMATION, NUMA_STATUS].into_iter().filter_map(|file| device.text(file));
+    let mut fields = texts.flat_map(str::lines).filter_map(|line| line.split_once(':'));
     fields.find(|field| field.0 == name).map(|field| field.1.trim())
 }
 
@@ -57,6 +60,11 @@ pub(super) fn describe(view: &mut View, device: &Device, files: &Files, host: &H
     }
     if let Some(minor) = minor(device) {
         view.claims.report(key::DEVICE_MINOR, Ok(minor));
+    }
+    if let Some(Ok(node)) = field(device, "Node").map(str::parse)
+        && field(device, "Status") != Some("disabled")
+    {
+        view.claims.report(key::NUMA_MEMORY_NODE, Ok(node));
     }
     if device.driver.as_deref() == Some("nvidia")
         && !files.system.contains_key(MODULE_VERSION)

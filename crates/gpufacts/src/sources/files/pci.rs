@@ -1,8 +1,8 @@
 //! What the PCI tree says of any vendor's device.
 
-use super::{Device, Files, link};
+use super::{Device, Files, iommu, link, place};
 use crate::{
-    CpuList, Kind, Status, Unknown, View,
+    Kind, Status, Unknown, View,
     arch::pci_ids,
     capture::{Host, sane_text},
     property::key,
@@ -17,7 +17,8 @@ pub(super) fn view(device: &Device, files: &Files, host: &Host) -> View {
     device.render_node.into_iter().for_each(|node| view.set_render_node(node));
     identify(&mut view, device);
     link::describe(&mut view, device);
-    locate(&mut view, device, host);
+    place::claim_node(&mut view.claims, device, host);
+    iommu::describe(&mut view, device);
     view.claims.derive(key::STATUS, status(device, files));
     let driver = device.driver.as_deref().ok_or_else(|| Unknown::unsupported("no driver is bound"));
     view.claims.report(key::DRIVER_NAME, driver.clone().and_then(sane_text));
@@ -44,36 +45,6 @@ fn identify(view: &mut View, device: &Device) {
     {
         view.claims.report(key::PCI_SUBSYSTEM_VENDOR_ID, Ok(maker));
         view.claims.report(key::PCI_SUBSYSTEM_DEVICE_ID, Ok(board));
-    }
-}
-
-/// Finds the nearest NUMA node that has CPUs.
-fn locate(view: &mut View, device: &Device, host: &Host) {
-    let local: Option<CpuList> = device
-        .parse("local_cpulist")
-        .or_else(|| CpuList::from_mask(device.text("local_cpus")?))
-        .filter(|cpus: &CpuList| !cpus.is_empty());
-    let with_cpus: Vec<(u32, CpuList)> =
-        host.numa_nodes.iter().filter_map(|(number, node)| Some((*number, node.cpus()?))).collect();
-    // sysfs gives -1 where the firmware does not say.
-    let reported: Option<u32> = device.parse("numa_node");
-    let has_cpus = |number| with_cpus.is_empty() || with_cpus.iter().any(|node| node.0 == number);
-    let is_local = |node: &&(u32, CpuList)| match &local {
-        Some(local) => node.1.iter().any(|cpu| local.contains(cpu)),
-        None => true,
-    };
-    let near: Vec<u32> = with_cpus.iter().filter(is_local).map(|node| node.0).collect();
-    match (reported, &near[..]) {
-        (Some(node), _) if has_cpus(node) => view.claims.report(key::NUMA_NODE, Ok(node)),
-        (_, [only]) => view.claims.derive(key::NUMA_NODE, Ok(*only)),
-        _ => view
-            .claims
-            .report(key::NUMA_NODE, Err(Unknown::unsupported("the firmware names no node"))),
-    }
-    let node = view.claims.get(key::NUMA_NODE);
-    match (with_cpus.into_iter().find(|(number, _)| Some(*number) == node), local) {
-        (Some((_, cpus)), _) | (None, Some(cpus)) => view.claims.report(key::CPUS, Ok(cpus)),
-        (None, None) => {}
     }
 }
 

@@ -1,5 +1,7 @@
 //! Walking KFD's nodes.
 
+use std::collections::BTreeSet;
+
 use super::{Kfd, Node, Properties};
 use crate::{
     Property,
@@ -10,13 +12,44 @@ use crate::{
 const NODES: &str = "sys/class/kfd/kfd/topology/nodes";
 const PCI: &str = "sys/bus/pci/devices";
 const CACHES: &[Property] = &[Property::CACHE_L1, Property::CACHE_L2, Property::CACHE_L3];
+const PLACE: &[Property] = &[Property::NUMA_NODE, Property::CPUS, Property::CPUS_ALLOWED];
 
 pub(super) fn read(job: &Job) -> Result<Kfd, NotInstalled> {
     let numbers = job.sysroot.numbered(NODES, "");
     if numbers.is_empty() {
         return Err(NotInstalled(vec!["/sys/class/kfd".to_owned()]));
     }
-    Ok(Kfd { nodes: numbers.into_iter().map(|number| node(job, number)).collect() })
+    let mut nodes: Vec<Node> = numbers.into_iter().map(|number| node(job, number)).collect();
+    // Eight divided cards have 4,000 links, but each partition repeats those of its card's first.
+    let mut cards = BTreeSet::new();
+    for node in nodes.iter_mut().filter(|node| node.is_gpu()) {
+        if cards.insert(node.card_address()) || !node.is_divisible() {
+            links(job, node);
+        }
+    }
+    Ok(Kfd { nodes })
+}
+
+fn links(job: &Job, node: &mut Node) {
+    let (root, folder) = (&job.sysroot, format!("{NODES}/{}", node.number));
+    let needs_fabric = job.needs.has(Property::FABRIC_LINKS);
+    if !needs_fabric && !job.needs.any(PLACE) {
+        return;
+    }
+    let has_file = |card| root.path(&format!("{PCI}/{card}/numa_node")).exists();
+    node.has_numa_file = node.card_address().is_some_and(has_file);
+    if needs_fabric {
+        node.io_links = entries(root, &folder, "io_links");
+        node.p2p_links = entries(root, &folder, "p2p_links");
+    } else if !node.has_numa_file {
+        node.io_links = vec![properties(root, &format!("{folder}/io_links/0"))];
+        node.has_only_cpu_link = true;
+    }
+}
+
+fn entries(root: &Sysroot, folder: &str, list: &str) -> Vec<Properties> {
+    let numbers = root.numbered(&format!("{folder}/{list}"), "").into_iter();
+    numbers.map(|entry| properties(root, &format!("{folder}/{list}/{entry}"))).collect()
 }
 
 fn properties(root: &Sysroot, folder: &str) -> Properties {
@@ -28,16 +61,8 @@ fn properties(root: &Sysroot, folder: &str) -> Properties {
 fn node(job: &Job, number: u32) -> Node {
     let root = &job.sysroot;
     let folder = format!("{NODES}/{number}");
-    let entries = |list: &str| -> Vec<Properties> {
-        let numbers = root.numbered(&format!("{folder}/{list}"), "").into_iter();
-        numbers.map(|entry| properties(root, &format!("{folder}/{list}/{entry}"))).collect()
-    };
+    let entries = |list| entries(root, &folder, list);
     let mut node = Node { number, properties: properties(root, &folder), ..Node::default() };
-    // Eight divided cards have 4,000 links, so they are read only when everything is.
-    if job.needs.0.is_none() {
-        node.io_links = entries("io_links");
-        node.p2p_links = entries("p2p_links");
-    }
     if !node.is_gpu() {
         return node;
     }

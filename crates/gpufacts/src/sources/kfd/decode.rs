@@ -6,7 +6,7 @@ use super::{Kfd, Node, Properties};
 use crate::{
     Basis, Bytes, Hertz, Reason, Status, Unknown, Vendor, View,
     arch::{amd, pci_ids},
-    capture::{plausible, sane_text, within},
+    capture::{Host, plausible, sane_text, within},
     claim::Claims,
     property::key,
 };
@@ -15,7 +15,7 @@ use crate::{
 const VIDEO_HEAPS: [u64; 2] = [1, 2];
 const DATA_CACHE: u64 = 1;
 
-pub(super) fn cards(kfd: &Kfd) -> Vec<View> {
+pub(super) fn cards(kfd: &Kfd, host: &Host) -> Vec<View> {
     let mut cards = BTreeMap::<_, Vec<&Node>>::new();
     for node in kfd.nodes.iter().filter(|node| node.is_gpu()) {
         let address = node.card_address();
@@ -23,7 +23,12 @@ pub(super) fn cards(kfd: &Kfd) -> Vec<View> {
         cards.entry((address, stands_alone.then_some(node.number))).or_default().push(node);
     }
     let some_are_withheld = kfd.nodes.iter().any(|node| node.properties.is_empty());
-    cards.values().map(|nodes| card(nodes, some_are_withheld)).collect()
+    let view = |nodes: &Vec<&Node>| {
+        let mut view = card(nodes, some_are_withheld);
+        super::links::describe(&mut view, nodes[0], kfd, host);
+        view
+    };
+    cards.values().map(view).collect()
 }
 
 fn card(nodes: &[&Node], some_are_withheld: bool) -> View {

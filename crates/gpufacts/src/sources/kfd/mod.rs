@@ -5,6 +5,7 @@
 #[cfg(feature = "probe")]
 mod collect;
 mod decode;
+mod links;
 
 use std::collections::BTreeMap;
 
@@ -39,6 +40,10 @@ struct Node {
     caches: Vec<Properties>,
     io_links: Vec<Properties>,
     p2p_links: Vec<Properties>,
+    /// Only the first link, which leads to the CPU, was read.
+    has_only_cpu_link: bool,
+    /// Whether sysfs has a `numa_node` for its card.
+    has_numa_file: bool,
     /// Whether sysfs has a PCI function at its address.
     is_on_bus: bool,
     /// Its card's `current_compute_partition`, such as `CPX`.
@@ -87,8 +92,8 @@ impl Source for Kfd {
         collect::read(job)
     }
 
-    fn decode(&self, _: &Host) -> Report {
-        Report { views: decode::cards(self), ..Report::default() }
+    fn decode(&self, host: &Host) -> Report {
+        Report { views: decode::cards(self, host), ..Report::default() }
     }
 
     fn redact(&mut self, redactor: &Redactor) {

@@ -9,12 +9,15 @@ use std::{ffi::c_void, ptr};
 
 use super::{
     Device, LevelZero, Memory, Properties,
+    fabric::{Port, State},
     layout::*,
-    sysman::{Card, Module},
+    sysman::{self, Card, Module},
 };
 use crate::{
+    Property,
     capture::Answer,
     discovery::{Loader, NotInstalled, c_text, functions, out},
+    property::Needs,
     value::Uuid,
 };
 
@@ -42,13 +45,16 @@ functions! {
         fn zesDeviceGet(Handle, *mut u32, *mut Handle);
         fn zesDeviceGetProperties(Handle, *mut SysmanProperties);
         fn zesDeviceEnumMemoryModules(Handle, *mut u32, *mut Handle);
+        fn zesDeviceEnumFabricPorts(Handle, *mut u32, *mut Handle);
+        fn zesFabricPortGetProperties(Handle, *mut PortProperties);
+        fn zesFabricPortGetState(Handle, *mut PortState);
         fn zesMemoryGetProperties(Handle, *mut ModuleProperties);
         fn zesMemoryGetState(Handle, *mut ModuleState);
         fn zesMemoryGetBandwidth(Handle, *mut ModuleBandwidth);
     }
 }
 
-pub(super) fn ask(loader: &mut Loader, with_sysman: bool) -> Result<LevelZero, NotInstalled> {
+pub(super) fn ask(loader: &mut Loader, needs: &Needs) -> Result<LevelZero, NotInstalled> {
     let api = Api::bind(&loader.open(&[NAME], "zeInit")?);
     // SAFETY: it takes only flags.
     let init = out(api.zeInit, (), |f, ()| unsafe { f(INIT_GPU_ONLY) });
@@ -56,11 +62,11 @@ pub(super) fn ask(loader: &mut Loader, with_sysman: bool) -> Result<LevelZero, N
     let devices: Answer<Vec<Device>> =
         handles.map(|handles| handles.into_iter().map(|handle| listed(&api, handle)).collect());
     let mut sysman = Answer::NotAsked;
-    if with_sysman && devices.ok().is_some_and(|devices| !devices.is_empty()) {
+    if needs.any(sysman::OFFERS) && devices.ok().is_some_and(|devices| !devices.is_empty()) {
         // SAFETY: it takes only flags.
         sysman = out(api.zesInit, (), |f, ()| unsafe { f(0) })
             .and_then(|()| all_devices(api.zesDriverGet, api.zesDeviceGet))
-            .map(|handles| handles.into_iter().map(|handle| card(&api, handle)).collect());
+            .map(|handles| handles.into_iter().map(|handle| card(&api, handle, needs)).collect());
     }
     Ok(LevelZero { devices, sysman })
 }
@@ -156,7 +162,7 @@ fn device(api: &Api, handle: Handle) -> Device {
     }
 }
 
-fn card(api: &Api, handle: Handle) -> Card {
+fn card(api: &Api, handle: Handle, needs: &Needs) -> Card {
     let mut extension = SysmanExtProperties::default();
     let blank = SysmanProperties { next: (&raw mut extension).cast(), ..Default::default() };
     let properties = query(api.zesDeviceGetProperties, handle, blank);
@@ -167,6 +173,23 @@ fn card(api: &Api, handle: Handle) -> Card {
         sub_devices: properties.map(|raw| raw.sub_devices),
         modules: list(api.zesDeviceEnumMemoryModules, handle, ptr::null_mut())
             .map(|all| all.into_iter().map(|handle| module(api, handle)).collect()),
+        ports: match needs.has(Property::FABRIC_LINKS) {
+            true => list(api.zesDeviceEnumFabricPorts, handle, ptr::null_mut())
+                .map(|all| all.into_iter().map(|handle| port(api, handle)).collect()),
+            false => Answer::NotAsked,
+        },
+    }
+}
+
+fn port(api: &Api, handle: Handle) -> Port {
+    Port {
+        fabric_id: query(api.zesFabricPortGetProperties, handle, Default::default())
+            .map(|raw| raw.id[0]),
+        state: query(api.zesFabricPortGetState, handle, Default::default()).map(|raw| State {
+            status: raw.status,
+            remote_fabric_id: raw.remote_id[0],
+            bits_a_second: raw.transmit_speed[0],
+        }),
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Device, LevelZero, Memory, Properties, sysman};
+use super::{Device, LevelZero, Memory, Properties, fabric, sysman};
 use crate::{
     Bytes, Hertz, Kind, PciAddress, Reason, Unknown, View,
     arch::{self, intel},
@@ -66,7 +66,11 @@ pub(super) fn report(answers: &LevelZero, host: &Host) -> Report {
         Ok(devices) => devices,
         Err(problem) => return Report::failed(problem),
     };
-    let views: Vec<View> = cards(devices).iter().map(|card| card.view(answers, host)).collect();
+    let cards = cards(devices);
+    let mut views: Vec<View> = cards.iter().map(|card| card.view(answers, host)).collect();
+    let managed: Vec<_> =
+        cards.iter().map(|card| sysman::find(&answers.sysman, &card.uuid)).collect();
+    fabric::describe(&mut views, &managed);
     let failure = devices.iter().find_map(|device| device.properties.get(explain).err());
     Report { problem: failure.filter(|_| views.is_empty()), views, ..Report::default() }
 }

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use super::{bindings, decode, layout::*, sysman};
+use super::{bindings, decode, fabric, layout::*, sysman};
 
 macro_rules! layouts {
     ($($ours:ident = $theirs:literal $(, $stype:literal)? { $($field:ident = $name:literal),* })*) => {{
@@ -53,6 +53,12 @@ fn layouts_and_constants_are_the_headers() {
             free = "free", size = "size"
         }
         ModuleBandwidth = "zes_mem_bandwidth_t" { max = "maxBandwidth" }
+        PortProperties = "zes_fabric_port_properties_t",
+        "ZES_STRUCTURE_TYPE_FABRIC_PORT_PROPERTIES" { id = "portId.fabricId" }
+        PortState = "zes_fabric_port_state_t", "ZES_STRUCTURE_TYPE_FABRIC_PORT_STATE" {
+            status = "status", remote_id = "remotePortId.fabricId",
+            transmit_speed = "txSpeed.bitRate"
+        }
         ContextDescription = "ze_context_desc_t", "ZE_STRUCTURE_TYPE_CONTEXT_DESC" {}
         QueueGroupProperties = "ze_command_queue_group_properties_t",
         "ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES" { flags = "flags" }
@@ -67,6 +73,8 @@ fn layouts_and_constants_are_the_headers() {
         ("ZE_MEMORY_TYPE_HOST", MEMORY_TYPE_HOST.into()),
         ("ZE_MEMORY_TYPE_DEVICE", MEMORY_TYPE_DEVICE.into()),
         ("ZE_MEMORY_TYPE_SHARED", MEMORY_TYPE_SHARED.into()),
+        ("ZES_FABRIC_PORT_STATUS_HEALTHY", fabric::HEALTHY.into()),
+        ("ZES_FABRIC_PORT_STATUS_DEGRADED", fabric::DEGRADED.into()),
         ("ZES_MEM_TYPE_HBM", sysman::TYPE_HBM.into()),
         ("ZES_MEM_TYPE_GDDR4", sysman::TYPE_GDDR4.into()),
         ("ZES_MEM_TYPE_GDDR7", sysman::TYPE_GDDR7.into()),

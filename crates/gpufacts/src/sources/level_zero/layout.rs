@@ -95,6 +95,20 @@ structs! {
         free: u64 = 0,
         size: u64 = 0,
     }
+    PortProperties = 0x6 {
+        model: [c_char; 256] = [0; 256],
+        on_sub_device: u8 = 0,
+        sub_device_id: u32 = 0,
+        id: [u32; 3] = [0; 3],
+        max_speeds: [[i64; 2]; 2] = [[0; 2]; 2],
+    }
+    PortState = 0x19 {
+        status: u32 = 0,
+        troubles: [u32; 2] = [0; 2],
+        remote_id: [u32; 3] = [0; 3],
+        receive_speed: [i64; 2] = [0; 2],
+        transmit_speed: [i64; 2] = [0; 2],
+    }
     ContextDescription = 0xd {
         flags: u32 = 0,
     }

@@ -3,6 +3,7 @@
 #[cfg(feature = "probe")]
 pub(crate) mod bindings;
 mod decode;
+mod fabric;
 #[cfg(all(test, feature = "probe", target_os = "linux"))]
 mod header_tests;
 #[cfg(feature = "probe")]
@@ -102,7 +103,7 @@ impl Source for LevelZero {
 
     #[cfg(feature = "probe")]
     fn collect(job: &Job, loader: &mut Loader) -> Result<Self, NotInstalled> {
-        bindings::ask(loader, job.needs.any(sysman::OFFERS))
+        bindings::ask(loader, &job.needs)
     }
 
     fn decode(&self, host: &Host) -> Report {

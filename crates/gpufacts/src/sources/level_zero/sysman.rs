@@ -22,6 +22,7 @@ pub(super) struct Card {
     pub uuid: Answer<String>,
     pub sub_devices: Answer<u32>,
     pub modules: Answer<Vec<Module>>,
+    pub ports: Answer<Vec<super::fabric::Port>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,6 +37,7 @@ pub(super) struct Module {
 }
 
 pub(super) const OFFERS: &[Property] = &[
+    Property::FABRIC_LINKS,
     Property::MEMORY_TIER,
     Property::MEMORY_TOTAL,
     Property::MEMORY_FREE,

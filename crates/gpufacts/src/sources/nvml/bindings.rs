@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::{c_char, c_uint};
+use std::ffi::{c_char, c_int, c_uint, c_ulong};
 
 use nvml_wrapper_sys::bindings as sys;
 
@@ -39,6 +39,7 @@ impl Plain for (i32, i32) {}
 impl Plain for [c_char; TEXT] {}
 impl Plain for sys::nvmlDevice_t {}
 impl Plain for sys::nvmlPciInfo_t {}
+impl Plain for sys::nvmlFieldValue_t {}
 impl Plain for sys::nvmlMemory_t {}
 impl Plain for sys::nvmlMemory_v2_t {}
 impl Plain for sys::nvmlUtilization_t {}
@@ -69,6 +70,23 @@ fn text<F: Copy>(
 ) -> Answer<String> {
     fill(symbol, |f, buffer: &mut [c_char; TEXT]| call(f, buffer.as_mut_ptr(), TEXT as c_uint))
         .map(|buffer| c_text(&buffer))
+}
+
+fn bus_id(info: &sys::nvmlPciInfo_t) -> String {
+    c_text(if info.busId[0] == 0 { &info.busIdLegacy } else { &info.busId })
+}
+
+/// Lets a function fill a mask of this many bits, and gives those that it set.
+fn set_bits<F: Copy>(
+    symbol: &Symbol<F>,
+    bits: u32,
+    call: impl FnOnce(F, c_uint, *mut c_ulong) -> Status,
+) -> Answer<Vec<u32>> {
+    const WORD: u32 = c_ulong::BITS;
+    let mut mask: Vec<c_ulong> = vec![0; bits.div_ceil(WORD) as usize];
+    fill(symbol, |f, _: &mut u32| call(f, mask.len() as c_uint, mask.as_mut_ptr())).map(|_| {
+        (0..bits).filter(|bit| mask[(bit / WORD) as usize] >> (bit % WORD) & 1 == 1).collect()
+    })
 }
 
 pub(super) struct Library(pub Box<sys::NvmlLib>);
@@ -181,7 +199,7 @@ impl Handle<'_> {
             .get(&api.nvmlDeviceGetPciInfo_v3)
             .or_older(|| self.get(&api.nvmlDeviceGetPciInfo_v2));
         info.map(|info| Pci {
-            bus_id: c_text(if info.busId[0] == 0 { &info.busIdLegacy } else { &info.busId }),
+            bus_id: bus_id(&info),
             device_id: info.pciDeviceId,
             subsystem_id: info.pciSubSystemId,
         })
@@ -207,6 +225,46 @@ impl Handle<'_> {
                 free: m.free,
             }),
         }
+    }
+
+    pub fn remote_bus_id(self, link: u32) -> Answer<String> {
+        let query = &self.library.0.nvmlDeviceGetNvLinkRemotePciInfo_v2;
+        // SAFETY: the handle is NVML's own, and the pointer is to the struct that `query` declares.
+        fill(query, |f, info| unsafe { f(self.raw, link, info) }).map(|info| bus_id(&info))
+    }
+
+    pub fn p2p(self, peer: Self, capability: c_uint) -> Answer<u32> {
+        let query = &self.library.0.nvmlDeviceGetP2PStatus;
+        // SAFETY: both handles are NVML's own, and the pointer is to an unsigned int.
+        fill(query, |f, status| unsafe { f(self.raw, peer.raw, capability, status) })
+    }
+
+    /// Asks for small whole numbers, each by its field's id and its scope.
+    pub fn fields(self, asked: &[(u32, u32)]) -> Answer<Vec<Answer<u32>>> {
+        let blank =
+            |&(id, scope)| sys::nvmlFieldValue_t { fieldId: id, scopeId: scope, ..zeroed() };
+        let mut fields: Vec<_> = asked.iter().map(blank).collect();
+        // SAFETY: every field began as zeros, and any bytes are an unsigned int.
+        let number = |field: &sys::nvmlFieldValue_t| unsafe { field.value.uiVal };
+        // SAFETY: the handle is NVML's own, and the count is that of the buffer.
+        fill(&self.library.0.nvmlDeviceGetFieldValues, |f, _: &mut u32| unsafe {
+            f(self.raw, fields.len() as c_int, fields.as_mut_ptr())
+        })
+        .map(|_| fields.iter().map(|f| Answer::from_status(f.nvmlReturn, || number(f))).collect())
+    }
+
+    pub fn near_nodes(self, most: u32) -> Answer<Vec<u32>> {
+        // SAFETY: the handle is NVML's own, and `set_bits` passes a buffer and its size.
+        set_bits(&self.library.0.nvmlDeviceGetMemoryAffinity, most, |f, size, mask| unsafe {
+            f(self.raw, size, mask, sys::NVML_AFFINITY_SCOPE_NODE)
+        })
+    }
+
+    pub fn near_cpus(self, most: u32) -> Answer<Vec<u32>> {
+        // SAFETY: as in `near_nodes`.
+        set_bits(&self.library.0.nvmlDeviceGetCpuAffinity, most, |f, size, mask| unsafe {
+            f(self.raw, size, mask)
+        })
     }
 
     pub fn mig_device(self, index: u32) -> Answer<Self> {

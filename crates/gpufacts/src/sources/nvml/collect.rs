@@ -5,6 +5,7 @@ use nvml_wrapper_sys::bindings as sys;
 use super::{
     Common, Device, MigDevice, Nvml,
     bindings::{Handle, Library},
+    collect_links,
 };
 use crate::{Property as P, capture::Answer, discovery::Job, property::Needs};
 
@@ -15,7 +16,11 @@ const NOT_FOUND: i64 = 6;
 const MEMORY: &[P] =
     &[P::MEMORY_TOTAL, P::MEMORY_RESERVED, P::MEMORY_ALLOCATABLE, P::MEMORY_USED, P::MEMORY_FREE];
 
-fn when<T>(needs: &Needs, properties: &[P], ask: impl FnOnce() -> Answer<T>) -> Answer<T> {
+pub(super) fn when<T>(
+    needs: &Needs,
+    properties: &[P],
+    ask: impl FnOnce() -> Answer<T>,
+) -> Answer<T> {
     if needs.any(properties) { ask() } else { Answer::NotAsked }
 }
 
@@ -31,8 +36,12 @@ pub(super) fn ask(library: &Library, job: &Job) -> Nvml {
     }
     let needs = &job.needs;
     let devices = library.count().map(|count| {
-        let indexes = 0..count.min(MAX_DEVICES);
-        indexes.map(|index| library.handle(index).map(|gpu| device(gpu, needs))).collect()
+        let all: Vec<_> = (0..count.min(MAX_DEVICES)).map(|index| library.handle(index)).collect();
+        let describe = |index, gpu| {
+            let device = device(gpu, needs);
+            Device { links: collect_links::ask(gpu, index, &all, &device, job), ..device }
+        };
+        (0..).zip(&all).map(|(index, gpu)| gpu.clone().map(|gpu| describe(index, gpu))).collect()
     });
     let answers = Nvml {
         init,
@@ -110,6 +119,7 @@ fn device(gpu: Handle, needs: &Needs) -> Device {
             Answer::NotAsked
         },
         mig_mode,
+        links: Default::default(),
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{
     sources::Report,
 };
 
-const NOT_SUPPORTED: i64 = 3;
+pub(super) const NOT_SUPPORTED: i64 = 3;
 const NO_PERMISSION: i64 = 4;
 const DRIVER_NOT_LOADED: i64 = 9;
 const GPU_IS_LOST: i64 = 15;
@@ -20,7 +20,7 @@ const VIRTUALIZATION_VGPU: u32 = 2;
 /// The most that Linux allows, and more than Windows hands out.
 const MAX_PID: u32 = 1 << 22;
 
-fn explain(code: i64) -> Unknown {
+pub(super) fn explain(code: i64) -> Unknown {
     let (reason, meaning) = match code {
         NOT_SUPPORTED => (Reason::Unsupported, "not supported on this device"),
         NO_PERMISSION => (Reason::Denied, "not permitted"),
@@ -57,6 +57,9 @@ pub(super) fn report(answers: &Nvml, host: &Host) -> Report {
             Err(why) => unreachable_gpu(&why),
         };
         view.ordinal = Some(index);
+        if let Some(device) = device.ok() {
+            super::links::describe(&mut view, device, devices, host);
+        }
         let fabric = device.ok().and_then(|device| device.fabric.ok());
         for (name, value) in [
             ("fabric_state", fabric.map(|fabric| fabric.0.into())),

@@ -4,7 +4,10 @@
 mod bindings;
 #[cfg(feature = "probe")]
 mod collect;
+#[cfg(feature = "probe")]
+mod collect_links;
 mod decode;
+mod links;
 
 use serde::{Deserialize, Serialize};
 
@@ -64,6 +67,7 @@ struct Device {
     max_link_width: Answer<u32>,
     /// How far it has come in joining an NVSwitch fabric, and with what status.
     fabric: Answer<(u8, u32)>,
+    links: links::Links,
     mig_mode: Answer<u32>,
     mig_devices: Answer<Vec<MigDevice>>,
 }
@@ -153,6 +157,11 @@ const OFFERS: &[Property] = &[
     Property::POWER_DRAW,
     Property::POWER_LIMIT,
     Property::PROCESSES,
+    Property::NUMA_NODE,
+    Property::NUMA_MEMORY_NODE,
+    Property::CPUS,
+    Property::CPUS_ALLOWED,
+    Property::FABRIC_LINKS,
     Property::PARTITION_COUNT,
     Property::PARTITION_ENABLED,
     Property::PARTITION_PROFILE,

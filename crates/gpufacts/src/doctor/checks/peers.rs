@@ -1,0 +1,41 @@
+//! Peer access over PCIe that the driver claims, and an IOMMU can break without an error.
+
+use crate::{
+    Gpu, Vendor,
+    doctor::{Case, Code, Finding, Severity, case::place},
+    topology::Link,
+};
+
+pub(super) fn check(case: &mut Case) {
+    let attribute = |gpu: &Gpu, name| gpu.view("files")?.attribute(name);
+    let redirects = |gpu: &Gpu| attribute(gpu, "acs_redirecting_bridges");
+    let has_pcie_peer = |gpu: &Gpu| {
+        let others = case.usable.iter().filter(|other| !std::ptr::eq(**other, gpu));
+        others.map(|other| Link::between(gpu, other)).any(|link| {
+            link.peer_access() == Ok(true) && link.kind().is_ok_and(|kind| !kind.is_fabric())
+        })
+    };
+    let mut exposed = case.usable.clone();
+    exposed.retain(|gpu| attribute(gpu, "iommu_translates") == Some(1) && has_pcie_peer(gpu));
+    if exposed.is_empty() {
+        return;
+    }
+    // AMD's driver maps a peer's memory through the IOMMU.
+    let is_likely = |gpu: &&Gpu| gpu.vendor() == Ok(Vendor::Nvidia) && redirects(gpu) != Some(0);
+    let severity = if exposed.iter().any(is_likely) { Severity::Warning } else { Severity::Note };
+    let fact = |gpu: &&Gpu| {
+        let acs = match redirects(gpu) {
+            None => "ACS on its bridges cannot be read without root".to_owned(),
+            Some(0) => "none of its bridges redirects peer traffic (ACS)".to_owned(),
+            Some(count) => format!("ACS redirects peer traffic on {count} of its bridges"),
+        };
+        format!("the IOMMU translates for {}; {acs}", place(gpu))
+    };
+    let cause = "the driver claims peer access over PCIe, which the IOMMU can break";
+    let finding = Finding::new(severity, Code::PeerAccessDoubtful, cause)
+        .and(exposed.iter().map(fact))
+        .fixed_by(
+            "if copies between GPUs hang or lose data, boot with `iommu=pt` and turn ACS off",
+        );
+    case.report(finding, &exposed);
+}
