@@ -1,0 +1,331 @@
+"""What the functions give. The native module fills in the fields."""
+
+import os
+
+from ._errors import Error
+from ._native import Device, Gpu
+
+# Importing `typing` would take longer than a discovery.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from typing_extensions import Self  # noqa: UP035 (Python 3.10)
+
+    from ._native import _Hold, _Scopes
+
+
+class _Record:
+    def __init__(self, **fields: object) -> None:
+        vars(self).update(fields)
+
+    def _fields(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name[0] != "_"}
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, type(self)):
+            return NotImplemented
+        return self._fields() == other._fields()
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={value!r}" for name, value in self._fields().items())
+        return f"{type(self).__name__}({fields})"
+
+
+class Property(_Record):
+    """A row of the property table."""
+
+    name: str
+    attribute: str
+    type: str
+    sampled: bool
+    of_machine: bool
+    doc: str
+
+
+class Claim(_Record):
+    """What one source said: a value and its basis, or a reason for none and why."""
+
+    source: str
+    value: "Any"
+    basis: str | None
+    reason: str | None
+    why: str | None
+
+
+class Explanation(_Record):
+    """The value that is believed, also as text with its unit, or the reason for none."""
+
+    name: str
+    value: "Any"
+    text: str | None
+    source: str | None
+    basis: str | None
+    reason: str | None
+    why: str | None
+    claims: list[Claim]
+
+
+class Source(_Record):
+    """What became of a source: how many devices it listed, or why it could not."""
+
+    name: str
+    state: str
+    devices: int | None
+    why: str | None
+    library: str | None
+    printed: str | None
+
+
+class View(_Record):
+    """One driver's view of a GPU."""
+
+    source: str
+    ordinal: int | None
+    joined_by: str | None
+    attributes: dict[str, int]
+
+
+class Step(_Record):
+    """What is left after one mask or rule."""
+
+    variable: str | None
+    value: str | None
+    rule: str
+    devices: list[Gpu] | None
+    rejected: list[str]
+
+
+class Visibility(_Record):
+    """An API's devices in its own order, or `None` and why."""
+
+    api: str
+    devices: list[Gpu] | None
+    hidden: list[Gpu] | None
+    why: str | None
+    hint: str | None
+    steps: list[Step]
+
+
+class Finding(_Record):
+    """An "error", "warning" or "note", with the indexes of the GPUs that it concerns."""
+
+    code: str
+    severity: str
+    gpus: list[int]
+    cause: str
+    evidence: list[str]
+    fix: str
+
+
+class Diagnosis(_Record):
+    """The findings, and how many GPUs are present and usable."""
+
+    healthy: bool
+    present: int
+    usable: int
+    findings: list[Finding]
+
+
+class Link(_Record):
+    """How the GPUs with indexes a < b are joined. Bandwidth is in bytes a second."""
+
+    a: int
+    b: int
+    kind: str | None
+    bandwidth: int | None
+    count: int | None
+    switched: bool
+    basis: str | None
+    pcie: str | None
+    peer_access: bool | None
+
+
+class Nic(_Record):
+    """A network card."""
+
+    name: str
+    pci_address: str
+    rdma: bool
+    numa_node: int | None
+
+
+class Topology(_Record):
+    """Every link, and for each GPU the names of its nearest network cards."""
+
+    gpus: list[Gpu]
+    links: list[Link]
+    nics: list[Nic]
+    nearest_nics: list[list[str]]
+
+
+class Kernel(_Record):
+    """What a compiled kernel needs on one target. Its name is the linker's."""
+
+    name: str
+    target: str
+    registers: int
+    static_shared: int
+    barriers: int | None
+    max_block: int | None
+    scalar_registers: int | None
+    warp_width: int | None
+    cu_mode: bool | None
+
+
+class Launch(_Record):
+    """A grid, its waves, and the blocks of the last one."""
+
+    grid: int
+    waves: int | None
+    tail: int | None
+
+
+class Budget(_Record):
+    """The most that a kernel may use."""
+
+    registers: int
+    shared: int
+
+
+class Occupancy(_Record):
+    """How a kernel fills a unit. One that cannot launch has 0 blocks and a reason."""
+
+    arch: str
+    unit: str
+    block: int
+    blocks_per_unit: int
+    warps_per_unit: int
+    occupancy: float
+    limited_by: list[str]
+    waves_per_simd: int | None
+    reason: str | None
+    advice: str | None
+    resident_grid: int | None
+    launch: Launch | None
+    budget: Budget | None
+
+
+class Targets(_Record):
+    """What to compile for. `value`, and `str()`, are in the format that was asked for."""
+
+    targets: list[str]
+    value: str
+    grounds: str
+    notes: list[str]
+
+    def __str__(self) -> str:
+        return self.value
+
+
+class Compatibility(_Record):
+    """The verdict "native", "jit" or "no", and the target that would be loaded."""
+
+    gpu: Gpu | None
+    arch: str
+    verdict: str
+    target: str | None
+    reason: str
+
+
+class Location(_Record):
+    """Where an array lives. Ordinary host memory has neither kind nor device."""
+
+    usm_type: str | None
+    device: Device | None
+
+
+class Holder(_Record):
+    """Who leases a GPU, and since when, as `time.time()` counts."""
+
+    gpu: Gpu
+    pid: int | None
+    user: str | None
+    program: str | None
+    since: float | None
+
+
+class CudaTrace(_Record):
+    """Keeps CUDA's profiler collecting in a `with` block. Blocks may nest and overlap."""
+
+    device: Device
+    _scopes: "_Scopes"
+
+    def __enter__(self) -> None:
+        self._scopes.start()
+
+    def __exit__(self, *error: object) -> None:
+        self._scopes.stop()
+
+
+def swap_variables(variables: dict[str, str | None]) -> dict[str, str | None]:
+    """Sets variables, or for `None` unsets them, and gives what they were."""
+    before = {name: os.environ.get(name) for name in variables}
+    for name, value in variables.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
+    return before
+
+
+class Selection(_Record):
+    """Chosen GPUs, and why others were passed over. In a `with` block, only they are visible."""
+
+    gpus: list[Gpu]
+    rejected: list[str]
+    _env: dict[str, str | None] | Exception
+    _hold: "_Hold | None" = None
+    _pin: bool = True
+    _saved: tuple[dict[str, str | None], ...] = ()
+
+    @property
+    def env(self) -> dict[str, str | None]:
+        """The variables that show a process only these GPUs; `None` means to unset one."""
+        if isinstance(self._env, Exception):
+            raise self._env
+        return dict(self._env)
+
+    def bind(self) -> None:
+        """Pins this thread, and so what it starts, to the CPUs near these GPUs."""
+        if self._hold is None:
+            raise Error("a copied selection cannot bind; use os.sched_setaffinity")
+        self._hold.bind()
+
+    def __enter__(self) -> "Self":
+        self._saved += (swap_variables(self.env if self._pin else {}),)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        swap_variables(self._saved[-1])
+        self._saved = self._saved[:-1]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # Locks stay with their process, so the copy of a lease is a selection.
+        return Selection, (), {"gpus": self.gpus, "rejected": self.rejected, "_env": self._env}
+
+
+class Lease(Selection):
+    """A selection that other takers avoid, until it is released, left or collected."""
+
+    _released = False
+
+    def release(self) -> None:
+        """Gives the GPUs back. Doing so again does nothing."""
+        self._released = True
+        if self._hold is not None:
+            self._hold.release()
+
+    def __enter__(self) -> "Self":
+        if self._released:
+            raise Error("this lease has been released; take another")
+        try:
+            return super().__enter__()
+        except BaseException:
+            self.release()
+            raise
+
+    def __exit__(self, *error: object) -> None:
+        super().__exit__(*error)
+        if not self._saved:
+            self.release()

@@ -1,0 +1,94 @@
+//! Asking the running machine: in workers, without the GIL, and open to Ctrl-C.
+
+use std::{
+    path::PathBuf,
+    sync::mpsc::{self, RecvTimeoutError},
+    thread,
+    time::Duration,
+};
+
+use gpufacts::Discovery;
+use pyo3::{
+    exceptions::{PyRuntimeError, PyValueError},
+    prelude::*,
+};
+
+use crate::{
+    convert::{Listed, duration},
+    error::{NotInstalledError, OrRaise, with_cause},
+    machine::Machine,
+};
+
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(25);
+
+/// Runs `work` on a thread. If a signal's handler raises, the work is left to end by itself, and
+/// its result is dropped.
+pub fn interruptible<T: Send + 'static>(
+    py: Python,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> PyResult<T> {
+    let (sender, mut result) = mpsc::channel();
+    thread::Builder::new().name("gpufacts".into()).spawn(move || _ = sender.send(work()))?;
+    loop {
+        let waiting = &mut result;
+        let received = py.detach(move || waiting.recv_timeout(SIGNAL_INTERVAL));
+        py.check_signals()?;
+        match received {
+            Ok(value) => return Ok(value),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(_) => return Err(PyRuntimeError::new_err("gpufacts panicked; please report it")),
+        }
+    }
+}
+
+pub fn with_workers(py: Python, discovery: Discovery) -> PyResult<Discovery> {
+    let path: Option<PathBuf> = py.import("gpufacts._command")?.call_method0("path")?.extract()?;
+    let missing = "the gpufacts command, which asks the drivers, was not found; reinstall the \
+                   package, or name the command in GPUFACTS_WORKER";
+    Ok(discovery.helper(path.ok_or_else(|| NotInstalledError::new_err(missing))?))
+}
+
+pub fn run(py: Python, discovery: Discovery) -> PyResult<Machine> {
+    let discovery = with_workers(py, discovery)?;
+    interruptible(py, move || Machine::new(discovery.capture()))
+}
+
+/// The machine that the caller gave, or else this one.
+pub fn subject<'py>(
+    py: Python<'py>,
+    given: Option<Bound<'py, Machine>>,
+    discovery: Discovery,
+) -> PyResult<Bound<'py, Machine>> {
+    given.map_or_else(|| Bound::new(py, run(py, discovery)?), Ok)
+}
+
+/// Finds this machine's GPUs. Naming `properties` asks only the cheapest sources that know them.
+///
+/// `all_sources` asks every driver, `wake` allows waking a suspended GPU, and `timeout` is each
+/// source's deadline in seconds. With `root`, files below that folder are read and no driver.
+#[pyfunction]
+#[pyo3(signature = (properties=None, *, all_sources=false, wake=false, timeout=30.0, root=None))]
+pub fn discover(
+    py: Python,
+    properties: Option<Listed>,
+    all_sources: bool,
+    wake: bool,
+    timeout: f64,
+    root: Option<PathBuf>,
+) -> PyResult<Machine> {
+    let timeout = duration("timeout", timeout)?;
+    if timeout.is_zero() {
+        return Err(PyValueError::new_err("timeout must be more than 0 seconds"));
+    }
+    let mut discovery = Discovery::new().all_sources(all_sources).wake(wake).timeout(timeout);
+    if let Some(Listed(names)) = properties {
+        let names = names.split(',').filter(|name| !name.trim().is_empty());
+        discovery =
+            discovery.need(names.map(str::parse).collect::<Result<Vec<_>, _>>().or_raise()?);
+    }
+    let Some(root) = root else { return run(py, discovery) };
+    interruptible(py, move || match discovery.root(&root) {
+        Ok(discovery) => Ok(Machine::new(discovery.capture())),
+        Err(error) => Err(with_cause(root.read_dir().err(), error)),
+    })?
+}

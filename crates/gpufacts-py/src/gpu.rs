@@ -1,0 +1,186 @@
+//! One GPU, and the property table as attributes.
+
+use std::collections::BTreeMap;
+
+use gpufacts::{Claim, Property, Unknown, Value};
+use pyo3::{
+    prelude::*,
+    types::{PyCFunction, PyDict},
+};
+
+use crate::{
+    convert::{Answer, Object, Parsed, each, plain, record, text},
+    machine::Machine,
+};
+
+/// A GPU or a partition of one. Each property is an attribute, which is `None` where unknown.
+#[pyclass(frozen, mapping, module = "gpufacts")]
+pub struct Gpu {
+    /// Shared, so that a pickle of many GPUs holds the capture once.
+    machine: Py<Machine>,
+    pub facts: gpufacts::Gpu,
+}
+
+impl Gpu {
+    pub fn new(machine: &Bound<Machine>, gpu: &gpufacts::Gpu) -> Self {
+        Self { machine: machine.clone().unbind(), facts: gpu.clone() }
+    }
+}
+
+pub fn wrap<'a>(
+    machine: &Bound<Machine>,
+    gpus: impl IntoIterator<Item = &'a gpufacts::Gpu>,
+) -> Vec<Gpu> {
+    gpus.into_iter().map(|gpu| Gpu::new(machine, gpu)).collect()
+}
+
+#[pymethods]
+impl Gpu {
+    /// Its index, and for a partition its own after a dot: `0`, `0.1`.
+    #[getter]
+    fn label(&self) -> String {
+        self.facts.label()
+    }
+
+    /// Its MIG instances, compute partitions or tiles.
+    #[getter]
+    fn partitions(&self, py: Python) -> Vec<Self> {
+        wrap(self.machine.bind(py), self.facts.partitions())
+    }
+
+    /// Each driver's view of it, with the vendor's raw attributes.
+    #[getter]
+    fn views<'py>(&self, py: Python<'py>) -> PyResult<Vec<Object<'py>>> {
+        each(self.facts.views(), |view| {
+            record!(
+                py,
+                View {
+                    source: text(view.origin()),
+                    ordinal: view.ordinal(),
+                    joined_by: view.joined_by(),
+                    attributes: view.attributes().collect::<BTreeMap<_, _>>(),
+                }
+            )
+        })
+    }
+
+    /// Where a value came from, or why there is none, and every source's claim.
+    fn explain<'py>(&self, py: Python<'py>, name: Parsed<Property>) -> Answer<'py> {
+        explanation(py, name.0, self.facts.get(name.0), self.facts.claims(name.0))
+    }
+
+    /// Every property by name.
+    fn to_dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let values = PyDict::new(py);
+        for property in Property::all() {
+            values.set_item(property.name(), self.__getitem__(py, Parsed(property))?)?;
+        }
+        Ok(values)
+    }
+
+    fn __getitem__<'py>(&self, py: Python<'py>, name: Parsed<Property>) -> Answer<'py> {
+        plain(py, self.facts.get(name.0).ok())
+    }
+
+    fn __eq__(&self, other: &Self) -> bool {
+        self.label() == other.label() && self.machine.get().__eq__(other.machine.get())
+    }
+
+    fn __hash__(&self) -> u64 {
+        self.facts.index().unwrap_or_default().into()
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Object<'py>, (Py<Machine>, String))> {
+        Ok((py.get_type::<Machine>().getattr("find")?, (self.machine.clone_ref(py), self.label())))
+    }
+
+    pub fn __repr__(&self) -> String {
+        let shown =
+            [Property::NAME, Property::ARCH_TARGET, Property::MEMORY_TOTAL, Property::STATUS];
+        let known = shown.iter().filter_map(|property| self.facts.get(*property).ok());
+        let words: Vec<_> = known.map(|value| text(text(value).escape_debug())).collect();
+        format!("<Gpu {}: {}>", self.label(), words.join(", "))
+    }
+
+    fn _repr_html_<'py>(this: &Bound<'py, Self>) -> Answer<'py> {
+        this.py().import("gpufacts._html")?.call_method1("gpu", (this,))
+    }
+}
+
+pub fn explanation<'py>(
+    py: Python<'py>,
+    property: Property,
+    value: Result<&Value, Unknown>,
+    claims: &[Claim],
+) -> Answer<'py> {
+    let believed =
+        claims.iter().find(|claim| value.is_ok() && claim.value().ok() == value.clone().ok());
+    let claims = each(claims, |claim| {
+        record!(
+            py,
+            Claim {
+                source: text(claim.origin()),
+                value: plain(py, claim.value().ok())?,
+                basis: claim.basis().map(text),
+                reason: claim.value().err().map(|why| text(why.reason())),
+                why: claim.value().err().map(text),
+            }
+        )
+    })?;
+    record!(
+        py,
+        Explanation {
+            name: property.name(),
+            value: plain(py, value.as_ref().ok())?,
+            text: value.as_ref().ok().map(text),
+            source: believed.map(|claim| text(claim.origin())),
+            basis: believed.and_then(Claim::basis).map(text),
+            reason: value.as_ref().err().map(|why| text(why.reason())),
+            why: value.as_ref().err().map(text),
+            claims: claims,
+        }
+    )
+}
+
+fn attribute(property: Property) -> String {
+    property.name().replace('.', "_")
+}
+
+pub fn add_attributes(py: Python) -> PyResult<()> {
+    let descriptor = py.import("builtins")?.getattr("property")?;
+    for property in Property::all() {
+        let read = PyCFunction::new_closure(py, None, None, move |arguments, _| {
+            let owner = arguments.get_item(0)?;
+            let value = match owner.cast::<Machine>() {
+                Ok(machine) => machine.get().facts().get(property),
+                Err(_) => owner.cast::<Gpu>()?.get().facts.get(property),
+            };
+            plain(owner.py(), value.ok()).map(Bound::unbind)
+        })?;
+        let getter = descriptor.call1((read, py.None(), py.None(), property.doc()))?;
+        py.get_type::<Gpu>().setattr(attribute(property), &getter)?;
+        if property.is_of_machine() {
+            py.get_type::<Machine>().setattr(attribute(property), &getter)?;
+        }
+    }
+    Ok(())
+}
+
+/// The table of all that can be known.
+#[pyfunction]
+pub fn properties(py: Python<'_>) -> PyResult<Vec<Object<'_>>> {
+    each(Property::all(), |property| {
+        record!(py, Property {
+            name: property.name(), attribute: attribute(property),
+            type: property.value_type().name(), sampled: property.is_sampled(),
+            of_machine: property.is_of_machine(), doc: property.doc(),
+        })
+    })
+}
+
+/// An Intel GPU's descriptors, with dpctl's keys and units. It is empty for another vendor.
+#[pyfunction]
+#[pyo3(signature = (dev, /))]
+pub fn intel_device_info(dev: &Gpu) -> BTreeMap<&'static str, u64> {
+    dev.facts.intel_info()
+}

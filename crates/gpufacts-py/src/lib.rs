@@ -1,0 +1,45 @@
+//! `gpufacts._native`: the library's calls, with Python's types and exceptions.
+
+// Keyword arguments are parameters.
+#![allow(clippy::too_many_arguments)]
+
+mod ask;
+mod convert;
+mod device;
+mod error;
+mod gpu;
+mod helpers;
+mod kernels;
+mod machine;
+mod placement;
+mod reports;
+mod select;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        ask::discover,
+        device::{Device, cuda_trace, get_device, onetrace_warning, set_device, synchronize},
+        gpu::{Gpu, intel_device_info, properties},
+        helpers::{get_compute_capability, get_device_count, get_device_name, get_sm_arch},
+        kernels::{compat, compiled_kernels, compiled_targets, occupancy, targets},
+        machine::{Machine, load, loads, sample, samples},
+        placement::{
+            Queue, get_coerced_usm_type, get_execution_device, get_execution_queue, locate,
+            validate_usm_type,
+        },
+        reports::{doctor, topo, visible},
+        select::{holders, lease, select},
+    };
+
+    #[pymodule_init]
+    fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+        crate::gpu::add_attributes(module.py())
+    }
+}

@@ -1,0 +1,157 @@
+//! Choosing and leasing GPUs.
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, Mutex},
+    time::{Instant, UNIX_EPOCH},
+};
+
+use gpufacts::{
+    Discovery, ErrorKind, Property,
+    select::{Lease, Leases, Order, Selection, Selector},
+};
+use pyo3::{exceptions::PyValueError, prelude::*};
+
+use crate::{
+    ask::{interruptible, subject, with_workers},
+    convert::{Answer, Object, Parsed, Whole, duration, each, record, text, texts},
+    error::{LeaseTimeoutError, OrRaise, exception},
+    gpu::{Gpu, wrap},
+    machine::Machine,
+};
+
+/// What a Python `Selection` keeps of the library's.
+#[pyclass(frozen)]
+struct Hold(Selection, Mutex<Option<Lease>>);
+
+#[pymethods]
+impl Hold {
+    fn bind(&self) -> PyResult<()> {
+        self.0.bind().or_raise()
+    }
+
+    fn release(&self) {
+        _ = self.1.lock().map(|mut lease| lease.take());
+    }
+}
+
+fn selector(
+    count: Whole<usize>,
+    filter: Option<&str>,
+    order: Option<Parsed<Order>>,
+) -> PyResult<Selector> {
+    if count.0 == 0 {
+        return Err(PyValueError::new_err("count must be at least 1"));
+    }
+    let selector = Selector::new().count(count.0).order(order.map(|o| o.0).unwrap_or_default());
+    filter.into_iter().try_fold(selector, Selector::matching).or_raise()
+}
+
+fn leases(folder: Option<PathBuf>) -> Leases {
+    folder.map_or_else(Leases::shared, Leases::in_folder)
+}
+
+fn chosen<'py>(py: Python<'py>, machine: &Bound<Machine>, hold: Hold, pin: bool) -> Answer<'py> {
+    let gpus = hold.0.gpus().iter().map(|gpu| machine.get().facts().find(&gpu.label()));
+    let gpus = wrap(machine, gpus.collect::<Result<Vec<_>, _>>().or_raise()?);
+    let env = match hold.0.environment() {
+        Ok(variables) => variables.into_pyobject(py)?.into_any().unbind(),
+        Err(error) => exception(error.clone()).into_value(py).into_any(),
+    };
+    let rejected = texts(hold.0.rejected());
+    if hold.1.lock().is_ok_and(|lease| lease.is_some()) {
+        return record!(
+            py,
+            Lease { gpus: gpus, rejected: rejected, _env: env, _hold: hold, _pin: pin }
+        );
+    }
+    record!(py, Selection { gpus: gpus, rejected: rejected, _env: env, _hold: hold, _pin: pin })
+}
+
+/// Picks the best `count` GPUs that pass `where`. Without `machine`, leased ones come last.
+///
+/// In a `with` block, `os.environ` shows only them. It raises `ShortfallError` if too few fit.
+#[pyfunction]
+#[pyo3(signature = (count=Whole(1), r#where=None, *, order=None, machine=None))]
+#[pyo3(text_signature = "(count=1, where=None, *, order=None, machine=None)")]
+pub fn select<'py>(
+    py: Python<'py>,
+    count: Whole<usize>,
+    r#where: Option<&str>,
+    order: Option<Parsed<Order>>,
+    machine: Option<Bound<'py, Machine>>,
+) -> Answer<'py> {
+    let (selector, is_here) = (selector(count, r#where, order)?, machine.is_none());
+    let machine = subject(py, machine, selector.discovery())?;
+    let facts = machine.get().facts();
+    let selection = py.detach(|| match is_here {
+        true => Leases::shared().choose(&selector, facts),
+        false => selector.choose(facts),
+    });
+    chosen(py, &machine, Hold(selection.or_raise()?, Mutex::default()), true)
+}
+
+/// Like `select`, and keeps other takers off the GPUs until the lease is released.
+///
+/// It waits up to `wait` seconds. With `pin=False`, a `with` block leaves `os.environ` alone.
+#[pyfunction]
+#[pyo3(signature = (count=Whole(1), r#where=None, *, order=None, wait=0.0, pin=true, folder=None))]
+#[pyo3(text_signature = "(count=1, where=None, *, order=None, wait=0.0, pin=True, folder=None)")]
+pub fn lease<'py>(
+    py: Python<'py>,
+    count: Whole<usize>,
+    r#where: Option<&str>,
+    order: Option<Parsed<Order>>,
+    wait: f64,
+    pin: bool,
+    folder: Option<PathBuf>,
+) -> Answer<'py> {
+    let (selector, patience) = (selector(count, r#where, order)?, duration("wait", wait)?);
+    let (discovery, leases) = (with_workers(py, selector.discovery())?, leases(folder));
+    let caller = Arc::new(());
+    let is_wanted = Arc::downgrade(&caller);
+    let (machine, lease) = interruptible(py, move || {
+        let (start, machine) = (Instant::now(), Machine::new(discovery.capture()));
+        match leases.take(&selector, machine.facts()) {
+            Err(error) if error.kind() == ErrorKind::Shortfall && !patience.is_zero() => {}
+            taken => return Ok((machine, taken.or_raise()?)),
+        }
+        let left = patience.saturating_sub(start.elapsed());
+        match leases.wait(&selector, &discovery, left, |_| is_wanted.strong_count() > 0) {
+            // The readings from before the wait are stale.
+            Ok(lease) => Ok((Machine::new(discovery.capture()), lease)),
+            Err(error) if error.kind() == ErrorKind::Shortfall && start.elapsed() >= patience => {
+                Err(LeaseTimeoutError::new_err(format!("after {wait} seconds, {error}")))
+            }
+            Err(error) => Err(exception(error)),
+        }
+    })??;
+    chosen(
+        py,
+        &Bound::new(py, machine)?,
+        Hold(lease.selection().clone(), Mutex::new(Some(lease))),
+        pin,
+    )
+}
+
+/// Each leased GPU of this machine, with its holder.
+#[pyfunction]
+#[pyo3(signature = (*, folder=None))]
+pub fn holders(py: Python<'_>, folder: Option<PathBuf>) -> PyResult<Vec<Object<'_>>> {
+    let needs = [Property::ID, Property::NAME, Property::UUID, Property::PARTITION_COUNT];
+    let machine = subject(py, None, Discovery::new().need(needs))?;
+    let facts = machine.get().facts();
+    each(py.detach(|| leases(folder).holders(facts)), |(gpu, holder)| {
+        let since = holder.since().and_then(|since| since.duration_since(UNIX_EPOCH).ok());
+        record!(
+            py,
+            Holder {
+                gpu: Gpu::new(&machine, gpu),
+                pid: holder.pid(),
+                user: holder.user().map(text),
+                program: holder.program(),
+                since: since.map(|since| since.as_secs_f64()),
+            }
+        )
+    })
+}
