@@ -18,7 +18,7 @@ pub struct Options {
     #[arg(long, global = true)]
     pub json: bool,
 
-    /// Read a saved capture, or a built-in sample such as h100
+    /// Read a saved capture, an hwloc XML file, or a built-in sample such as h100
     #[arg(long, global = true, value_name = "FILE")]
     from: Option<PathBuf>,
 

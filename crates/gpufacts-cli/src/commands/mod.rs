@@ -20,11 +20,13 @@ macro_rules! commands {
 // Declared outside the macro, where rustfmt finds them.
 mod capture;
 mod compat;
+mod completions;
 mod diff;
 mod doctor;
 mod export;
 mod info;
 pub mod list;
+mod man;
 mod occupancy;
 mod props;
 mod query;
@@ -51,4 +53,6 @@ commands! {
     Compat => compat,
     Diff => diff,
     Export => export,
+    Completions => completions,
+    Man => man,
 }

@@ -42,6 +42,7 @@ pub struct Link {
     pcie: Option<LinkKind>,
     pcie_bandwidth: Option<BytesPerSecond>,
     peer_access: Option<bool>,
+    may_miss_fabric: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +59,7 @@ pub(crate) struct End<'a> {
     gpu: &'a Gpu,
     address: Option<PciAddress>,
     place: Place,
-    ports: &'a [Port],
+    ports: Option<&'a [Port]>,
     pcie_bandwidth: Option<BytesPerSecond>,
 }
 
@@ -70,14 +71,18 @@ impl<'a> End<'a> {
             gpu,
             address: gpu.pci_address().ok(),
             place: Place::of(gpu),
-            ports: gpu.wiring.iter().find_map(|wiring| wiring.ports.as_deref()).unwrap_or_default(),
+            ports: gpu.wiring.iter().find_map(|wiring| wiring.ports.as_deref()),
             pcie_bandwidth: link.and_then(pcie_peak).or_else(stated),
         }
     }
 
+    fn ports(&self) -> impl Iterator<Item = &'a Port> + use<'a> {
+        self.ports.into_iter().flatten()
+    }
+
     /// Its links to the peers that pass, added up.
     fn bundle(&self, leads_there: impl Fn(Peer) -> bool) -> Option<Fabric> {
-        let ports = || self.ports.iter().filter(|port| leads_there(port.peer));
+        let ports = || self.ports().filter(|port| leads_there(port.peer));
         let (kind, peer) = ports().next().map(|port| (port.kind, port.peer))?;
         let rate = ports().try_fold(0u64, |sum, port| sum.checked_add(port.bandwidth?.get()));
         Some(Fabric {
@@ -98,13 +103,12 @@ impl<'a> End<'a> {
         let is_switch = |peer| matches!(peer, Peer::Switch(_));
         let (ours, theirs) = (self.bundle(is_switch)?, other.bundle(is_switch)?);
         let is_common = |port: &Port| {
-            matches!(port.peer, Peer::Switch(Some(_)))
-                && other.ports.iter().any(|p| p.peer == port.peer)
+            matches!(port.peer, Peer::Switch(Some(_))) && other.ports().any(|p| p.peer == port.peer)
         };
         (ours.kind == theirs.kind).then(|| Fabric {
             count: ours.count.min(theirs.count),
             bandwidth: ours.bandwidth.min(theirs.bandwidth),
-            basis: if self.ports.iter().any(is_common) { Basis::Reported } else { Basis::Derived },
+            basis: if self.ports().any(is_common) { Basis::Reported } else { Basis::Derived },
             ..ours
         })
     }
@@ -124,6 +128,9 @@ impl<'a> End<'a> {
             pcie: self.place.route_to(&other.place),
             pcie_bandwidth: self.pcie_bandwidth.min(other.pcie_bandwidth),
             peer_access: both_ways.min(),
+            may_miss_fabric: self.ports.is_none()
+                && other.ports.is_none()
+                && self.gpu.vendor() == other.gpu.vendor(),
         }
     }
 }
@@ -152,10 +159,15 @@ impl Link {
         pairs.map(move |(a, b)| (a, b, ends[a].link(&ends[b])))
     }
 
-    /// The fabric that joins them, else their route over PCIe. Where [`Gpu::fabric_links`] is unknown,
-    /// there may be a fabric that no source could see.
+    /// The fabric that joins them, else their route over PCIe. See also
+    /// [`Link::may_miss_fabric`].
     pub fn kind(&self) -> Result<LinkKind, Unknown> {
         self.fabric.map_or_else(|| self.pcie_route(), |fabric| Ok(fabric.kind))
+    }
+
+    /// Whether no source could see these GPUs' own ports, so that they may have a better link.
+    pub fn may_miss_fabric(&self) -> bool {
+        self.may_miss_fabric
     }
 
     /// Their route over PCIe, whether or not they have a better link.

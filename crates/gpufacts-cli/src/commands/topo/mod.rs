@@ -62,9 +62,8 @@ pub fn run(args: Args, options: &Options) -> Outcome {
     } else if !gpus.is_empty() {
         output::print(&matrix::text(gpus, &pairs))?;
     }
-    if let Some(why) =
-        gpus.iter().find_map(|gpu| gpu.fabric_links().err()).filter(|_| gpus.len() > 1)
-    {
+    let in_doubt = pairs.iter().find(|pair| pair.2.may_miss_fabric());
+    if let Some(why) = in_doubt.and_then(|pair| gpus[pair.0].fabric_links().err()) {
         output::note(&format!(
             "note: there may be links beside PCIe that no source could see: {why}"
         ));

@@ -126,14 +126,20 @@ mod tests {
         ];
         let layouts = [
             ("sizeof(nvmlFieldValue_t)", size_of::<sys::nvmlFieldValue_t>()),
-            ("offsetof(nvmlFieldValue_t, scopeId)", offset_of!(sys::nvmlFieldValue_t, scopeId)),
             (
-                "offsetof(nvmlFieldValue_t, nvmlReturn)",
+                "__builtin_offsetof(nvmlFieldValue_t, scopeId)",
+                offset_of!(sys::nvmlFieldValue_t, scopeId),
+            ),
+            (
+                "__builtin_offsetof(nvmlFieldValue_t, nvmlReturn)",
                 offset_of!(sys::nvmlFieldValue_t, nvmlReturn),
             ),
-            ("offsetof(nvmlFieldValue_t, value)", offset_of!(sys::nvmlFieldValue_t, value)),
+            (
+                "__builtin_offsetof(nvmlFieldValue_t, value)",
+                offset_of!(sys::nvmlFieldValue_t, value),
+            ),
             ("sizeof(nvmlPciInfo_t)", size_of::<sys::nvmlPciInfo_t>()),
-            ("offsetof(nvmlPciInfo_t, busId)", offset_of!(sys::nvmlPciInfo_t, busId)),
+            ("__builtin_offsetof(nvmlPciInfo_t, busId)", offset_of!(sys::nvmlPciInfo_t, busId)),
         ];
         let facts =
             constants.map(|(name, value)| (name, value as usize)).into_iter().chain(layouts);
