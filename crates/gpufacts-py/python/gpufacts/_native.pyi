@@ -2,7 +2,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from typing import Any, SupportsIndex, TypeAlias, TypedDict, final, overload, type_check_only
 
-from typing_extensions import Self  # noqa: UP035 (Python 3.10)
+from typing_extensions import Self
 
 from . import _results as results
 

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from typing_extensions import Self  # noqa: UP035 (Python 3.10)
+    from typing_extensions import Self
 
     from ._native import _Hold, _Scopes
 
