@@ -15,7 +15,7 @@ pub(crate) use host::Host;
 #[cfg(feature = "probe")]
 pub(crate) use host::NumaNode;
 pub(crate) use probe::{Outcome, Probe};
-pub(crate) use redact::Redactor;
+pub(crate) use redact::{HOST_NAME as REDACTED_NAME, Redactor};
 
 /// Every source's raw answers at one moment. All else is worked out from one, so a saved capture
 /// gives the same answers as the live machine did.

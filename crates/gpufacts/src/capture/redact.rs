@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::{Capture, Outcome};
 use crate::{Property, Value};
 
-const HOST_NAME: &str = "host";
+pub(crate) const HOST_NAME: &str = "host";
 
 impl Capture {
     /// Replaces UUIDs, serial numbers, and host, user and process names.

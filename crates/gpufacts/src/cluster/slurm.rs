@@ -6,7 +6,10 @@ use super::{
     Export,
     export::{fault, word},
 };
-use crate::{CpuList, Error, Gpu, Machine, Property as P, Vendor, text::quoted, topology::Link};
+use crate::{
+    CpuList, Error, Gpu, Machine, Property as P, Vendor, capture::REDACTED_NAME, text::quoted,
+    topology::Link,
+};
 
 pub(super) const PROPERTIES: &[P] = &[
     P::NAME,
@@ -22,9 +25,6 @@ pub(super) const PROPERTIES: &[P] = &[
     P::HOST_NAME,
     P::HOST_SOCKETS,
 ];
-
-/// What a redacted capture calls every machine.
-const REDACTED_NAME: &str = "host";
 
 /// What Slurm hands out: a GPU, or a partition with a device file of its own.
 struct Device<'a> {

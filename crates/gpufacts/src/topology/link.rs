@@ -65,14 +65,12 @@ pub(crate) struct End<'a> {
 
 impl<'a> End<'a> {
     pub fn of(gpu: &'a Gpu) -> Self {
-        let stated = || gpu.wiring.iter().find_map(|wiring| wiring.pcie_bandwidth);
-        let link = gpu.pci_link_max_generation().ok().zip(gpu.pci_link_width().ok());
         Self {
             gpu,
             address: gpu.pci_address().ok(),
             place: Place::of(gpu),
             ports: gpu.wiring.iter().find_map(|wiring| wiring.ports.as_deref()),
-            pcie_bandwidth: link.and_then(pcie_peak).or_else(stated),
+            pcie_bandwidth: gpu.wiring.iter().find_map(|wiring| wiring.pcie_bandwidth),
         }
     }
 
@@ -133,17 +131,6 @@ impl<'a> End<'a> {
                 && self.gpu.vendor() == other.gpu.vendor(),
         }
     }
-}
-
-/// What a PCIe link carries in one direction, less its line code.
-fn pcie_peak((generation, lanes): (u32, u32)) -> Option<BytesPerSecond> {
-    let lane: u64 = match generation {
-        1 | 2 => 250_000_000 * u64::from(generation),
-        3..=5 => (1_000_000_000 << (generation - 3)) * 128 / 130,
-        6 | 7 => (1_000_000_000 << (generation - 3)) * 242 / 256,
-        _ => return None,
-    };
-    Some(BytesPerSecond::new(lane * u64::from(lanes)))
 }
 
 impl Link {

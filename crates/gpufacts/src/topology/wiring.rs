@@ -6,7 +6,7 @@ use crate::{BytesPerSecond, PciAddress};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Wiring {
     pub pci_path: Option<PciPath>,
-    /// The peak of its PCIe link in one direction, from a source that gives no generation and width.
+    /// The peak of its PCIe link in one direction.
     pub pcie_bandwidth: Option<BytesPerSecond>,
     /// Its active links other than PCIe; `None` where this source cannot tell.
     pub ports: Option<Vec<Port>>,

@@ -37,20 +37,8 @@ pub(super) fn read(reader: &mut super::collect::Reader) {
     }
 }
 
-/// How many of the bridges above a GPU are on its card. AMD's chips since Vega and Intel's cards
-/// sit behind a switch of their own, whose inner link says nothing of the slot.
 fn own_bridges(gpu: &Device) -> usize {
-    let count = |is_own: fn([Option<u16>; 2]) -> bool| {
-        gpu.bridges.iter().take_while(|bridge| is_own(bridge.pci_ids())).count()
-    };
-    match gpu.vendor() {
-        // Boards and processors have AMD's other id, which only Vega 10's bridges share.
-        Some(Vendor::Amd) => {
-            count(|ids| matches!(ids, [Some(0x1002), _] | [Some(0x1022), Some(0x1470 | 0x1471)]))
-        }
-        Some(Vendor::Intel) if count(|ids| ids[0] == Some(0x8086)) >= 2 => 2,
-        _ => 0,
-    }
+    crate::arch::pci_ids::own_bridges(gpu.pci_ids()[0], gpu.bridges.iter().map(Device::pci_ids))
 }
 
 pub(super) fn describe(view: &mut View, gpu: &Device) {

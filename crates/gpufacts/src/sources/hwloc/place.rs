@@ -66,18 +66,11 @@ impl Nodes {
     }
 }
 
-/// How many of the bridges above a GPU are on its card.
 fn own_bridges(device: &Device) -> usize {
-    let count = |is_own: fn([Option<u16>; 5]) -> bool| {
-        device.bridges.iter().take_while(|bridge| is_own(bridge.ids())).count()
-    };
-    match device.function.ids()[1].filter(|_| device.function.is_gpu()) {
-        Some(0x1002) => count(|ids| {
-            matches!(ids[1..3], [Some(0x1002), _] | [Some(0x1022), Some(0x1470 | 0x1471)])
-        }),
-        Some(0x8086) if count(|ids| ids[1] == Some(0x8086)) >= 2 => 2,
-        _ => 0,
-    }
+    let vendor_id = device.function.ids()[1].filter(|_| device.function.is_gpu());
+    let bridges =
+        device.bridges.iter().map(|bridge| bridge.ids()).map(|[_, vendor, id, ..]| [vendor, id]);
+    crate::arch::pci_ids::own_bridges(vendor_id, bridges)
 }
 
 fn path(device: &Device) -> Option<PciPath> {
