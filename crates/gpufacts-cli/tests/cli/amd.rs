@@ -132,9 +132,26 @@ fn hip_alone_describes_a_gpu_under_wsl_through_the_versioned_symbol() {
         json!([["gfx1100", 32, 96, 24 * GIB, 0, UUID]])
     );
     assert!(!machine.called("hipGetDeviceProperties"));
-    assert_eq!(machine.env("GPU_ENABLE_WGP_MODE", "0").query("compute.units"), json!([[48]]));
     let overridden = machine.env("HSA_OVERRIDE_GFX_VERSION", "11.0.0");
     assert_eq!(overridden.query("arch.target"), json!([[null]]));
+}
+
+/// ROCclr's `Flag::setValue` takes `true`, or what `atoi` makes of the text.
+#[test]
+fn the_wgp_flag_is_read_as_rocm_reads_it() {
+    let machine = with_hip(Platform::Wsl, vec![HipDevice::rx_7900_xtx()]).install();
+    let off = ["0", "00", "false", "TRUE", "on", ""].map(|flag| (flag, 48));
+    for (flag, units) in off.into_iter().chain(["1", "true", " -02x"].map(|flag| (flag, 96))) {
+        let rows = machine.env("GPU_ENABLE_WGP_MODE", flag).query("compute.units");
+        assert_eq!(rows, json!([[units]]), "{flag:?}");
+    }
+}
+
+/// ROCclr sets `errorCorrectionSupport_` to false for every device.
+#[test]
+fn hips_constant_does_not_mean_that_ecc_is_off() {
+    let machine = with_hip(Platform::Wsl, vec![HipDevice::rx_7900_xtx()]).install();
+    assert_unknown(&machine.device("0"), "memory.ecc", "unsupported");
 }
 
 #[test]
@@ -183,6 +200,32 @@ fn hips_partitions_go_under_their_card() {
     };
     assert_fields(&machine.device("0.0"), expected(1, "ready"));
     assert_fields(&machine.device("0.1"), expected(0, "hidden"));
+}
+
+#[test]
+fn the_one_partition_that_a_mask_leaves_does_not_take_its_cards_id() {
+    let (target, bus_id) = ("gfx942".to_owned(), "0000:03:00.1".to_owned());
+    let machine = amdgpu(0x74a1, vec![HipDevice { target, bus_id, ..HipDevice::rx_7900_xtx() }]);
+    write(&machine, "dev/kfd", "");
+    write(&machine, "dev/dri/renderD129", "");
+    (0..2).for_each(|function| kfd_node(&machine, function, 90_402, 608, 4));
+    let masked = machine.env("ROCR_VISIBLE_DEVICES", "1");
+    assert_fields(&masked.device("0.1"), json!({"hip.ordinal": 0, "uuid": null}));
+}
+
+/// The layout of AMD's patch to `kfd_topology_add_device`: the node's id in bits 28 to 31.
+#[test]
+fn a_partitions_number_in_the_top_of_its_location_is_no_bus() {
+    let machine = amdgpu(0x74a1, Vec::new());
+    for node in 0..2 {
+        let properties = format!(
+            "simd_count 608\nsimd_per_cu 4\ngfx_target_version 90402\nlocation_id {}\n",
+            node << 28 | 0x300
+        );
+        write(&machine, &format!("sys/class/kfd/kfd/topology/nodes/{node}/properties"), properties);
+    }
+    let rows = machine.query("pci.address,compute.units,partition.count");
+    assert_eq!(rows, json!([["0000:03:00.0", 304, 2]]));
 }
 
 #[test]

@@ -93,3 +93,10 @@ fn a_failed_call_is_unknown_and_never_zero_or_empty() {
     assert_unknown(&gpu, "processes", "denied");
     assert_fields(&gpu, json!({"status": "ready", "power.limit": 700.0}));
 }
+
+/// `NVML_ERROR_RESET_REQUIRED`: the GPU cannot be used again until it is reset.
+#[test]
+fn a_gpu_that_needs_a_reset_is_not_ready() {
+    let machine = Scenario::new([Gpu::h100().failing("nvmlDeviceGetName", 16)]).install();
+    assert_eq!(machine.query("status"), json!([["lost"]]));
+}

@@ -4,7 +4,8 @@
 
 use super::pci_ids;
 use crate::{
-    Basis, Bytes, Kind, Property, Unknown, View, claim::Claims, property::key, value::Uuid,
+    Basis, Bytes, Kind, Property, Unknown, View, capture::Host, claim::Claims, property::key,
+    value::Uuid,
 };
 
 pub(crate) const VENDOR_ID: u16 = 0x1002;
@@ -236,6 +237,21 @@ pub(crate) fn claim_kind(claims: &mut Claims, is_apu: bool, basis: Basis) {
 /// The CUs in what ROCm's HIP and OpenCL call a unit: on RDNA they count WGPs.
 pub(crate) fn cus_per_reported_unit(target: &str) -> Option<u32> {
     Arch::of_target(target).map(|arch| if arch.is_rdna() { 2 } else { 1 })
+}
+
+/// Whether ROCm was told to count CUs on RDNA too. Its flags are on only where they are `true` or
+/// start with a number other than 0.
+pub(crate) fn is_in_cu_mode(host: &Host) -> bool {
+    host.environment.get("GPU_ENABLE_WGP_MODE").is_some_and(|flag| {
+        let signed = flag.trim_ascii_start();
+        let digits = signed.strip_prefix(['+', '-']).unwrap_or(signed).trim_start_matches('0');
+        flag != "true" && !digits.starts_with(|first: char| first.is_ascii_digit())
+    })
+}
+
+/// Chips can be divided from gfx940 on, but none of RDNA's can.
+pub(crate) fn is_divisible(gfx: u32) -> bool {
+    matches!(gfx, 0x940..0x1000 | 0x1250..0x1300)
 }
 
 /// Takes a chip's unique id as ROCm does, whose UUID's 16 bytes are the id's hex digits.

@@ -29,11 +29,14 @@ pub(super) fn report(answers: &Hip, host: &Host) -> Report {
     for (ordinal, device) in (0..).zip(devices) {
         let Some(device) = device.ok() else { continue };
         let mut view = view(device, ordinal, host);
-        // A card's partitions may all give the card's id, which then names none of them.
+        // A card's partitions may all give the card's id, which then names none of them. A mask
+        // can hide the others, so only KFD can tell.
+        let may_be_partition = amd::number(&device.target).is_some_and(amd::is_divisible);
         let alike =
             devices.iter().filter(|other| other.ok().is_some_and(|o| o.uuid == device.uuid));
         if let (16, 1, Ok(id)) =
             (device.uuid.len(), alike.count(), u64::from_str_radix(&device.uuid, 16))
+            && !may_be_partition
         {
             amd::set_unique_id(&mut view, id);
         }
@@ -80,7 +83,12 @@ fn view(device: &Device, ordinal: u32, host: &Host) -> View {
         _ => {}
     }
     claims.derive(key::COMPUTE_UNITS, compute_units(device, host));
-    claims.report(key::MEMORY_ECC, number(device, "ecc_enabled", 0..=1u32).map(|flag| flag == 1));
+    // ROCm gives a constant "no", even where the memory's correction cannot be turned off.
+    let ecc = number(device, "ecc_enabled", 0..=1u32).and_then(|flag| match flag {
+        0 => Err(Unknown::unsupported("HIP says that it is off on every GPU")),
+        _ => Ok(true),
+    });
+    claims.report(key::MEMORY_ECC, ecc);
     for (key, name, range) in [
         (key::COMPUTE_WARP_WIDTH, "warp_size", 32..=64),
         (key::COMPUTE_THREADS_PER_BLOCK, "max_threads_per_block", plausible::THREADS),
@@ -108,7 +116,5 @@ fn compute_units(device: &Device, host: &Host) -> Result<u32, Unknown> {
     let count = number(device, "multi_processor_count", plausible::UNITS)?;
     let cus_each = amd::cus_per_reported_unit(&device.target)
         .ok_or_else(|| Unknown::unsupported("HIP may count CUs or WGPs on this target"))?;
-    let mode = host.environment.get("GPU_ENABLE_WGP_MODE");
-    let counts_cus = mode.is_some_and(|mode| matches!(mode.as_str(), "0" | "false"));
-    Ok(if counts_cus { count } else { count * cus_each })
+    Ok(if amd::is_in_cu_mode(host) { count } else { count * cus_each })
 }

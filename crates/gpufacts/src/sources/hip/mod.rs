@@ -34,7 +34,7 @@ struct Device {
     /// The UUID's bytes as text: the unique id's hex digits, or `XX` where there is none.
     uuid: String,
     luid: u64,
-    /// Unlike the properties, it has the function, which tells partitions apart.
+    /// From ROCm 6.2 on it has the function, which tells partitions apart.
     pci_bus_id: Answer<String>,
     /// Numeric properties, by their names in snake case.
     attributes: BTreeMap<String, i64>,

@@ -42,7 +42,7 @@ fn card(nodes: &[&Node], some_are_withheld: bool) -> View {
     shared_id.into_iter().for_each(|id| amd::set_unique_id(&mut card, id));
 
     let is_divided = nodes.len() > 1
-        || first.address() != first.card_address()
+        || first.is_later_partition()
         || first.compute_partition.as_deref().is_some_and(|mode| partitions_in(mode) != Some(1));
     card.claims.derive(key::PARTITION_ENABLED, Ok(is_divided));
     if !is_divided {

@@ -16,11 +16,15 @@ use super::{Info, Report, Source, Tier, files::Access};
 use crate::discovery::{Job, Loader, NotInstalled};
 use crate::{
     PciAddress, Vendor,
+    arch::amd,
     capture::{Host, Redactor},
 };
 
 /// The numbers in one `properties` file, by name.
 type Properties = BTreeMap<String, u64>;
+
+/// Where some drivers put a partition's number in its `location_id`, in place of the function.
+const PARTITION_BITS: u32 = 0xf << 28;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -62,14 +66,20 @@ impl Node {
         self.get("simd_count").is_some_and(|count| count > 0)
     }
 
-    /// Chips can be divided from gfx940 on, but none of RDNA's can.
     fn is_divisible(&self) -> bool {
-        matches!(self.get("gfx_target_version"), Some(90_400..100_000 | 120_500..130_000))
+        let gfx = || amd::number(&amd::target_of_version(self.get("gfx_target_version")?).ok()?);
+        gfx().is_some_and(amd::is_divisible)
+    }
+
+    /// Whether it is a partition other than its card's first.
+    fn is_later_partition(&self) -> bool {
+        self.address() != self.card_address()
+            || self.get("location_id").is_some_and(|location| location as u32 & PARTITION_BITS != 0)
     }
 
     /// Its address as ROCm gives it, with a partition's number in place of the function.
     fn address(&self) -> Option<PciAddress> {
-        let location = u32::try_from(self.get("location_id")?).ok()?;
+        let location = u32::try_from(self.get("location_id")?).ok()? & !PARTITION_BITS;
         let domain = u32::try_from(self.get("domain").unwrap_or(0)).ok()?;
         PciAddress::new(domain, location >> 8, location >> 3 & 31, location & 7)
     }

@@ -15,6 +15,7 @@ pub(super) const NOT_SUPPORTED: i64 = 3;
 const NO_PERMISSION: i64 = 4;
 const DRIVER_NOT_LOADED: i64 = 9;
 const GPU_IS_LOST: i64 = 15;
+const RESET_REQUIRED: i64 = 16;
 const VERSION_MISMATCH: i64 = 18;
 const VIRTUALIZATION_VGPU: u32 = 2;
 /// The most that Linux allows, and more than Windows hands out.
@@ -29,7 +30,7 @@ pub(super) fn explain(code: i64) -> Unknown {
         12 => (Reason::NotInstalled, "a library that it needs is missing"),
         13 => (Reason::Unsupported, "this driver version lacks the query"),
         GPU_IS_LOST => (Reason::Lost, "the GPU has fallen off the bus"),
-        16 => (Reason::Lost, "the GPU needs a reset"),
+        RESET_REQUIRED => (Reason::Lost, "the GPU needs a reset"),
         17 => (Reason::Denied, "the operating system blocks access"),
         VERSION_MISMATCH => (Reason::Failed, "the library and the kernel module differ in version"),
         28 => (Reason::NotInstalled, "no GPU was found"),
@@ -117,9 +118,11 @@ fn gpu(device: &Device, host: &Host) -> View {
     if device.virtualization_mode == Answer::Ok(VIRTUALIZATION_VGPU) {
         view.claims.report(key::KIND, Ok(Kind::Virtual));
     }
-    let is_lost = device.common.name == Answer::Error(GPU_IS_LOST)
-        || device.common.uuid == Answer::Error(GPU_IS_LOST)
-        || device.common.memory == Answer::Error(GPU_IS_LOST);
+    let is_lost = [GPU_IS_LOST, RESET_REQUIRED].into_iter().any(|code| {
+        device.common.name == Answer::Error(code)
+            || device.common.uuid == Answer::Error(code)
+            || device.common.memory == Answer::Error(code)
+    });
     view.claims.derive(key::STATUS, Ok(if is_lost { Status::Lost } else { Status::Ready }));
     capacities(&mut view.claims, device, arch);
     readings(&mut view.claims, device);
