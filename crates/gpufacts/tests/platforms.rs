@@ -1,4 +1,4 @@
-//! Windows, macOS and Jetson, on synthetic captures and trees.
+//! Windows, macOS, Jetson and Intel's quirks, on synthetic captures and trees.
 
 use gpufacts::{Bytes, Capture, Kind, Machine, Reason, Status, Vendor};
 use serde_json::{Value, json};
@@ -97,6 +97,53 @@ fn gb10_has_the_hosts_memory_whether_nvml_refuses_or_answers_zero() {
         let discrete = machine(total, available, &nvml([12, 0]));
         assert!(discrete.gpus()[0].memory_total().is_err());
     }
+}
+
+/// A Level Zero device with one tile's figures.
+fn intel(flags: u32, uuid_tail: u8) -> Value {
+    json!({"address": {"ok": [0, 3, 0, 0]}, "properties": {"ok": {
+        "uuid": format!("8680d50b-2f00-0000-0300-0000000000{uuid_tail:02x}"),
+        "uuid_tail": uuid_tail, "device_type": 1, "vendor_id": 0x8086, "flags": flags,
+        "eus": 448, "eus_per_subslice": 8,
+    }}})
+}
+
+fn with_sysman(device: Value, sub_devices: u32, module: Value) -> Machine {
+    let card = json!({
+        "uuid": {"ok": "8680d50b-2f00-0000-0300-000000000000"},
+        "sub_devices": {"ok": sub_devices}, "modules": {"ok": [module]},
+    });
+    let answers = json!({"devices": {"ok": [device]}, "sysman": {"ok": [card]}});
+    machine(64 * GIB, 8 * GIB, &[("level-zero", answers)])
+}
+
+/// See `Device::getUuid` and `genericSubDevicesAllowed` in Intel's compute runtime.
+#[test]
+fn a_combined_root_that_is_masked_to_one_tile_is_not_the_card() {
+    let mut tile = intel(2, 2);
+    tile["root"] = intel(0, 2);
+    let machine = with_sysman(tile, 2, json!({}));
+    let card = &machine.gpus()[0];
+    assert_eq!(card.partitions()[0].compute_units(), Ok(56));
+    assert!(card.compute_units().is_err());
+}
+
+/// See `memoryBusWidth` and `getMemoryProperties` in Intel's compute runtime.
+#[test]
+fn sysmans_constant_is_no_bus_width() {
+    for (channels, width) in [(32, None), (-1, None), (4, Some(128))] {
+        let module = json!({"bus_width": {"ok": 128}, "channels": {"ok": channels}});
+        let machine = with_sysman(intel(0, 0), 0, module);
+        assert_eq!(machine.gpus()[0].intel_memory_bus_width().ok(), width);
+    }
+}
+
+/// See `LinuxMemoryImp::getState` in Intel's compute runtime.
+#[test]
+fn an_igpus_free_memory_may_exceed_sysmans_size() {
+    let module = json!({"free": {"ok": 9 * GIB}, "size": {"ok": 8 * GIB}});
+    let machine = with_sysman(intel(1, 0), 0, module);
+    assert_eq!(machine.gpus()[0].intel_free_memory(), Ok(Bytes::gib(9)));
 }
 
 #[test]

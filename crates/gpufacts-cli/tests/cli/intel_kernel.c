@@ -58,13 +58,13 @@ static size_t xe_topology(void) {
 
 static size_t xe_regions(void) {
   struct drm_xe_query_mem_regions *all = (void *)reply;
-  all->num_mem_regions = 2;
+  all->num_mem_regions = getenv("INTEGRATED") ? 1 : 2;
   all->mem_regions[0].mem_class = DRM_XE_MEM_REGION_CLASS_SYSMEM;
-  all->mem_regions[0].total_size = 32 * GIB;
+  all->mem_regions[0].total_size = getenv("INTEGRATED") ? 24 * GIB : 32 * GIB;
   all->mem_regions[1].mem_class = DRM_XE_MEM_REGION_CLASS_VRAM;
   all->mem_regions[1].total_size = 6 * GIB;
   all->mem_regions[1].used = used();
-  return sizeof *all + 2 * sizeof all->mem_regions[0];
+  return sizeof *all + all->num_mem_regions * sizeof all->mem_regions[0];
 }
 
 int ioctl(int fd, unsigned long request, ...) {

@@ -140,3 +140,13 @@ fn a_gpu_with_no_region_of_its_own_has_the_hosts_memory() {
         }),
     );
 }
+
+/// The stand-in's limit is three quarters of the RAM, as in Linux's `xe_ttm_sys_mgr.c`.
+#[test]
+#[ignore = "needs gcc, and the kernel's headers in $GPUFACTS_LAB/zehdr"]
+fn xe_shares_only_a_part_of_the_ram() {
+    let machine = bound_to("xe", "64A0", &[]);
+    let host = machine.env("LD_PRELOAD", kernel_stand_in(&machine));
+    let rows = host.env("USED_GIB", "0").env("INTEGRATED", "1").query("memory.shared");
+    assert_eq!(rows, json!([[24 * GIB]]));
+}

@@ -133,10 +133,9 @@ pub fn claim_by_pci_id(claims: &mut Claims, device_id: u16) {
     }
 }
 
-/// An integrated GPU has one pool, the host's RAM, all of which the kernel lets it map.
+/// An integrated GPU has one pool, the host's RAM.
 pub fn claim_integrated_memory(view: &mut View, host: &Host) {
     view.share_host_memory(host);
-    view.claims.derive(key::MEMORY_SHARED, host.total());
     view.claims
         .derive(key::MEMORY_DEDICATED, Err(Unknown::unsupported("it has no memory of its own")));
 }

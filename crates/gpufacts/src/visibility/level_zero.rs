@@ -81,14 +81,23 @@ pub(super) fn derive(machine: &Machine) -> Visibility<'_> {
     let is_flat = match hierarchy {
         Some("COMPOSITE") => false,
         Some("FLAT" | "COMBINED") => true,
-        _ => gpus.first().is_some_and(|gpu| is_data_center_max(gpu)),
+        _ => gpus.iter().any(|gpu| is_data_center_max(gpu)),
     };
+    // The default is that of the card that the driver opens first, in the order of a directory.
+    let is_by_chance = is_flat
+        && !matches!(hierarchy, Some("FLAT" | "COMBINED"))
+        && !gpus.iter().all(|gpu| is_data_center_max(gpu));
     let rule = if is_flat { "each tile is a device" } else { "each card is a device" };
     let mask = mask(machine);
     let counts: Option<Vec<u32>> = cards.iter().map(|card| card.tiles).collect();
-    let needs_counts = is_flat || mask.is_some_and(|mask| mask.contains('.'));
-    let Some(counts) = counts.or((!needs_counts).then(|| vec![1; cards.len()])) else {
-        let why = undecided("only Level Zero knows how many tiles these cards have");
+    let names_tile = mask.is_some_and(|mask| mask.contains('.'));
+    let is_open = is_by_chance && (names_tile || cards.iter().any(|card| card.tiles != Some(1)));
+    let counts = counts.or((!is_flat && !names_tile).then(|| vec![1; cards.len()]));
+    let Some(counts) = counts.filter(|_| !is_open) else {
+        let why = undecided(match is_open {
+            true => "these cards differ in their default hierarchy, and the first opened decides",
+            false => "only Level Zero knows how many tiles these cards have",
+        });
         steps.push(Step::new(rule, Err(why.clone())).reading(HIERARCHY, hierarchy));
         steps.push(
             Step::new("keeps what it names", Err(why)).reading(MASK, variable(machine, MASK)),
@@ -124,7 +133,22 @@ pub(super) fn derive(machine: &Machine) -> Visibility<'_> {
     // Only the runtime gives tiles records, and it lists none that the mask hides.
     visibility.allowed =
         Ok(kept.iter().flat_map(|(at, _)| gpus[*at].partitions_or_self()).collect());
+    if kept.windows(2).any(|pair| may_swap(gpus[pair[0].0], gpus[pair[1].0])) {
+        visibility.bare_count = visibility.count().ok();
+        visibility.devices = Err(undecided("the order of unlike cards depends on the driver"));
+    }
     visibility
+}
+
+/// Drivers from 2025 on sort what the mask leaves once more: discrete first, then newest first.
+fn may_swap(earlier: &Gpu, later: &Gpu) -> bool {
+    let family =
+        |gpu: &Gpu| gpu.claims.get(key::ARCH_FAMILY).ok_or(gpu.claims.get(key::PCI_DEVICE_ID));
+    match (is_integrated(earlier), is_integrated(later)) {
+        (false, true) => false,
+        (true, false) => true,
+        _ => family(earlier) != family(later),
+    }
 }
 
 /// A card's position, and a tile's number on it.

@@ -150,7 +150,7 @@ exports! { function;
         let ZeModule { tile, bus_width, .. } = module.module();
         put(out, 20, u8::from(tile.is_some()))?;
         put(out, 24, tile.unwrap_or_default())?;
-        put(out, 40, bus_width)
+        put(out, 40, [bus_width, bus_width / 32])
     }
     fn zesMemoryGetState(module: Handle, out: Out<u8>) {
         put(out, 24, [module.module().free, module.module().size])

@@ -46,6 +46,26 @@ fn discrete_cards_come_first() {
     );
 }
 
+/// The compute runtime's `Device::groupDevices` puts the second card first; older ones do not.
+#[test]
+fn unlike_cards_have_a_count_and_no_order() {
+    let machine = bare();
+    add_card(&machine, 1, "i915", "8086:56A0");
+    add_card(&machine, 3, "xe", "8086:E20B");
+    let both = visible(&machine, &[], "level-zero");
+    assert_fields(&both, json!({"count": 2, "devices": null}));
+    assert_eq!(machine.env(MASK, "1").query("status"), json!([["hidden"], ["ready"]]));
+}
+
+/// The compute runtime's `device_factory.cpp` takes the default before it sorts the cards.
+#[test]
+fn beside_another_card_data_center_max_has_no_sure_default() {
+    let machine = three();
+    add_card(&machine, 9, "xe", "8086:E20B");
+    assert_eq!(visible(&machine, &[], "level-zero")["count"], json!(null));
+    assert_eq!(visible(&machine, &[(HIERARCHY, "FLAT")], "level-zero")["count"], 7);
+}
+
 /// The Xe cores of each device that the real driver lists; `None` where it aborts.
 fn real_devices(variables: Variables) -> Option<Vec<u32>> {
     let machine = machine_of(&captured(&real_driver(THREE_PVCS), variables));

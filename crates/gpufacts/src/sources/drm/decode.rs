@@ -58,7 +58,8 @@ fn memory(view: &mut View, regions: &[Region], host: &Host) {
         within(total, plausible::MEMORY).map(Bytes::new)
     };
     if of(CLASS_CARD).next().is_none() {
-        if size(CLASS_HOST).is_ok() {
+        if let Ok(shared) = size(CLASS_HOST) {
+            view.claims.report(key::MEMORY_SHARED, Ok(shared));
             view.claims.derive(key::KIND, Ok(Kind::Integrated));
             intel::claim_integrated_memory(view, host);
         }

@@ -81,6 +81,10 @@ pub(super) fn describe(view: &mut View, device: &Device, host: &Host) {
         view.claims.look_up(key::KIND, Kind::Integrated);
     }
     if view.claims.get(key::KIND) == Some(Kind::Integrated) {
+        // i915 lets it map all of the RAM. xe has a limit, which only its query tells.
+        if device.driver.as_deref() == Some("i915") {
+            view.claims.derive(key::MEMORY_SHARED, host.total());
+        }
         return intel::claim_integrated_memory(view, host);
     }
     let is_size = |file: &String| file == LOCAL_MEMORY || file.ends_with(TILE_MEMORY);

@@ -199,6 +199,7 @@ fn module(api: &Api, handle: Handle) -> Module {
     Module {
         tile: properties.ok().filter(|raw| raw.on_sub_device != 0).map(|raw| raw.sub_device_id),
         memory_type: properties.clone().map(|raw| raw.memory_type),
+        channels: properties.clone().map(|raw| raw.channels),
         bus_width: properties.map(|raw| raw.bus_width),
         free: state.clone().map(|raw| raw.free),
         size: state.map(|raw| raw.size),

@@ -90,7 +90,9 @@ fn cards(devices: &[Device]) -> Vec<Card<'_>> {
         let uuid = root.unwrap_or(entry).card_uuid();
         let at = *of_tiles.entry((uuid.clone(), entry.device.address.ok())).or_insert(cards.len());
         if at == cards.len() {
-            cards.push(Card { uuid, first: entry, whole: root, tiles: Vec::new() });
+            // A root that a mask leaves with one tile has that tile's UUID and figures.
+            let whole = root.filter(|root| root.tile().is_none());
+            cards.push(Card { uuid, first: entry, whole, tiles: Vec::new() });
         }
         cards[at].tiles.push(entry);
     }

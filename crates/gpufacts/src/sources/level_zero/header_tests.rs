@@ -47,7 +47,8 @@ fn layouts_and_constants_are_the_headers() {
         "ZES_STRUCTURE_TYPE_DEVICE_EXT_PROPERTIES" { uuid = "uuid" }
         ModuleProperties = "zes_mem_properties_t", "ZES_STRUCTURE_TYPE_MEM_PROPERTIES" {
             memory_type = "type",
-            on_sub_device = "onSubdevice", sub_device_id = "subdeviceId", bus_width = "busWidth"
+            on_sub_device = "onSubdevice", sub_device_id = "subdeviceId", bus_width = "busWidth",
+            channels = "numChannels"
         }
         ModuleState = "zes_mem_state_t", "ZES_STRUCTURE_TYPE_MEM_STATE" {
             free = "free", size = "size"

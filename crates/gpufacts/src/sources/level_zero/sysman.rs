@@ -31,6 +31,7 @@ pub(super) struct Module {
     pub tile: Option<u32>,
     pub memory_type: Answer<u32>,
     pub bus_width: Answer<i32>,
+    pub channels: Answer<i32>,
     pub free: Answer<u64>,
     pub size: Answer<u64>,
     pub max_bandwidth: Answer<u64>,
@@ -73,15 +74,24 @@ pub(super) fn claim(claims: &mut Claims, card: &Result<&Card, Unknown>, tile: Op
     let total =
         |figure: fn(&Module) -> Result<u64, Unknown>| sum(modules.clone()?.into_iter().map(figure));
     let size = total(|module| module.size.within(plausible::MEMORY, explain));
-    let free = total(|module| {
-        free_memory(*module.free.get(explain)?, *module.size.get(explain)?).map(Bytes::get)
-    });
+    let unified = claims.get(key::MEMORY_UNIFIED) == Some(true);
+    let free = match unified {
+        // On Linux they are the host's `MemFree` and `MemAvailable`, and either may be the larger.
+        true => total(|module| module.free.within(1..=*plausible::MEMORY.end(), explain)),
+        false => total(|module| {
+            free_memory(*module.free.get(explain)?, *module.size.get(explain)?).map(Bytes::get)
+        }),
+    };
     let bandwidth = total(|module| module.max_bandwidth.within(1 << 26..=1 << 50, explain))
         .map(BytesPerSecond::new);
     let tier = modules.as_ref().ok().and_then(|modules| tier(modules));
     let narrowest = modules.and_then(|modules| {
         modules.iter().try_fold(u32::MAX, |least, module| {
             let width = *module.bus_width.get(explain)?;
+            // Linux's driver gives this for any card, unless it has counted 32-bit channels.
+            if width == 128 && module.channels != Answer::Ok(4) {
+                return Err(Unknown::unsupported("Sysman gives a constant for the width"));
+            }
             let width = u32::try_from(width).map_err(|_| Unknown::implausible(width))?;
             Ok(least.min(within(width, plausible::BUS_BITS)?))
         })
@@ -90,7 +100,7 @@ pub(super) fn claim(claims: &mut Claims, card: &Result<&Card, Unknown>, tile: Op
     claims.report(key::INTEL_MAX_MEM_BANDWIDTH, bandwidth.clone());
     claims.report(key::MEMORY_BANDWIDTH, bandwidth);
     claims.report(key::INTEL_FREE_MEMORY, free.clone().map(Bytes::new));
-    if claims.get(key::MEMORY_UNIFIED) != Some(true) {
+    if !unified {
         let used = size.clone().and_then(|size| Ok(size.saturating_sub(free.clone()?)));
         claims.derive(key::MEMORY_USED, used.map(Bytes::new));
         claims.report(key::MEMORY_TOTAL, size.map(Bytes::new));
