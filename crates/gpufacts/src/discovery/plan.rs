@@ -15,14 +15,8 @@ use crate::{
 pub(super) fn next(request: &Discovery, machine: &Machine, asked: &[SourceId]) -> Vec<SourceId> {
     // A saved tree of Linux's files can be read anywhere.
     let system = if request.root.is_some() { "linux" } else { std::env::consts::OS };
-    let is_left = |source: &SourceId| {
-        let info = source.info();
-        // A file source lists what it offers only if it is not always to be read.
-        let is_due = info.tier != Tier::Files
-            || info.offers.is_empty()
-            || info.offers.iter().any(|offers| request.needs.any(offers));
-        !asked.contains(source) && info.systems.contains(&system) && is_due
-    };
+    let is_left =
+        |source: &SourceId| !asked.contains(source) && source.info().systems.contains(&system);
     let left: Vec<SourceId> = SourceId::ALL.iter().copied().filter(is_left).collect();
     // Files go first and alone: they say which GPUs must be left asleep.
     if left.iter().any(|source| source.info().tier == Tier::Files) {

@@ -109,8 +109,7 @@ fn limits(view: &mut View, device: &Device, host: &Host) {
             if host.environment.get("HSA_OVERRIDE_GFX_VERSION").is_none_or(String::is_empty) {
                 amd::claim_target(&mut view.claims, &device.name, Basis::Reported);
             }
-            let mode = host.environment.get("GPU_ENABLE_WGP_MODE");
-            let counts_cus = mode.is_some_and(|mode| matches!(mode.as_str(), "0" | "false"));
+            let counts_cus = amd::is_in_cu_mode(host);
             let each = if counts_cus { Some(1) } else { amd::cus_per_reported_unit(&device.name) };
             let each = each.ok_or_else(|| Unknown::unsupported("it may count CUs or WGPs"));
             view.claims.derive(key::COMPUTE_UNITS, units.and_then(|units| Ok(units * each?)));
