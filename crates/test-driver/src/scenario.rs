@@ -48,6 +48,11 @@ pub enum Fault {
     Print(String),
     /// The call returns this status and writes nothing.
     Status(u32),
+    /// A forked child keeps the process's descriptors until the scenario is removed, and the call
+    /// answers.
+    Fork,
+    /// The nth call of the function, counted over all processes, plays the nth entry, if any.
+    InTurn(Vec<Option<Fault>>),
 }
 
 /// Which files the kernel shows for the GPUs.
@@ -204,5 +209,5 @@ pub(crate) fn names(name: &str, function: &str) -> bool {
 /// Distinct from the first eight digits on, so that prefixes tell devices apart.
 fn uuid(prefix: &str, gpu: u32, partition: u32) -> String {
     let head = (1 + gpu + 64 * partition).wrapping_mul(0x9e37_79b1);
-    format!("{prefix}-{head:08x}-5a6b-7c8d-9e0f-a1b2c3d4{gpu:02x}{partition:02x}")
+    format!("{prefix}-{head:08x}-5a6b-7c8d-9e0f-a1b2c3d4{:02x}{partition:02x}", gpu % 256)
 }

@@ -35,5 +35,6 @@ mod redaction;
 mod replay;
 mod runtime;
 mod select;
+mod stress;
 mod targets;
 mod visible;

@@ -260,6 +260,14 @@ pub fn process_state(pid: u32) -> Option<char> {
     stat.rsplit_once(") ")?.1.chars().next()
 }
 
+/// Whether this process has a child, even one that has ended and is not reaped.
+pub fn has_children() -> bool {
+    let own = format!("PPid:\t{}\n", std::process::id());
+    let statuses =
+        fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path().join("status"));
+    statuses.filter_map(|path| fs::read_to_string(path).ok()).any(|status| status.contains(&own))
+}
+
 /// Whether something that happens in the background comes true.
 pub fn eventually(condition: impl Fn() -> bool) -> bool {
     (0..1000).any(|_| {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::{Capture, Outcome, Probe};
+use super::{Capture, Outcome, Probe, limits};
 use crate::{
     Error, ErrorKind,
     property::Needs,
@@ -71,6 +71,7 @@ impl Capture {
                 header.version
             )));
         }
+        limits::check(&text).map_err(bad)?;
         serde_json::from_str(&text).map(Self).map_err(damaged)
     }
 

@@ -4,6 +4,7 @@ mod answer;
 pub(crate) mod evidence;
 mod file;
 mod host;
+mod limits;
 mod probe;
 mod redact;
 

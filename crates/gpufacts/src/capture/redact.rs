@@ -1,6 +1,9 @@
 //! Replacing identifiers, so that a capture can be shared and still means the same.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::{
+    collections::BTreeSet,
+    hash::{DefaultHasher, Hash, Hasher},
+};
 
 use super::{Capture, Outcome};
 use crate::{Property, Value};
@@ -45,7 +48,7 @@ pub(crate) struct Redactor {
     /// Seeded with the machine's identifiers, which the redacted capture no longer holds.
     secret: DefaultHasher,
     host_name: Option<String>,
-    serials: Vec<String>,
+    serials: BTreeSet<String>,
 }
 
 impl Redactor {

@@ -17,7 +17,7 @@ use crate::{
 
 const PATIENCE: Duration = Duration::from_millis(300);
 const TICK: Duration = Duration::from_millis(100);
-/// A killed worker that is still there after this long is stuck in the kernel.
+/// A probe that is still there this long after its deadline is stuck, and not just ending.
 const TIME_TO_DIE: Duration = Duration::from_secs(1);
 
 /// Probes that outlived their deadline, each with a token that lives as long as its thread.
@@ -80,25 +80,37 @@ fn refusal(
         gpu.claims.get(key::STATUS) == Some(Status::Asleep)
             && vendor.is_none_or(|vendor| gpu.claims.get(key::VENDOR) == Some(vendor))
     });
-    let is_stuck = |(origin, since, _): &(Origin, Instant, _)| {
-        *origin == job.origin() && (!job.in_worker || since.elapsed() > TIME_TO_DIE)
-    };
     if tier != Tier::Files && request.root.is_some() {
         Some(Outcome::FilesOnly)
     } else if would_wake {
         Some(Outcome::Asleep)
     } else if tier == Tier::Runtime && !job.in_worker && !request.runtimes_in_process {
         Some(Outcome::NeedsWorker)
-    } else if overdue().iter().any(is_stuck) {
+    } else if is_stuck(job, request.timeout) {
         Some(Outcome::StillStuck)
     } else {
         None
     }
 }
 
+/// Whether an earlier probe of this driver is stuck. A new worker may start beside one that is
+/// dying. A thread cannot be killed, so in this process the earlier one is waited for.
+fn is_stuck(job: &Job, patience: Duration) -> bool {
+    let (origin, start) = (job.origin(), Instant::now());
+    loop {
+        let oldest = overdue().iter().find(|probe| probe.0 == origin).map(|probe| probe.1);
+        match oldest {
+            Some(since) if since.elapsed() > TIME_TO_DIE => return true,
+            Some(_) if !job.in_worker && start.elapsed() >= patience => return true,
+            Some(_) if !job.in_worker => thread::sleep(Duration::from_millis(1)),
+            _ => return false,
+        }
+    }
+}
+
 fn overdue() -> std::sync::MutexGuard<'static, Vec<(Origin, Instant, Weak<worker::Handle>)>> {
     let mut overdue = OVERDUE.lock().unwrap_or_else(PoisonError::into_inner);
-    overdue.retain(|(.., token)| token.strong_count() > 0);
+    overdue.retain(|(.., token)| token.upgrade().is_some_and(|handle| !handle.has_ended()));
     overdue
 }
 

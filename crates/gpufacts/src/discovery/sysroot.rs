@@ -30,10 +30,18 @@ impl Sysroot {
         self.0.join(path)
     }
 
+    /// Opens a file without waiting, as a FIFO in a saved tree would have us do for good.
+    pub fn open(&self, path: &str) -> io::Result<File> {
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
+        options.read(true).open(self.path(path))
+    }
+
     /// A file's text without the space around it.
     pub fn read(&self, path: &str) -> Option<String> {
         let mut bytes = Vec::with_capacity(4096);
-        File::open(self.path(path)).ok()?.take(MAX_FILE).read_to_end(&mut bytes).ok()?;
+        self.open(path).ok()?.take(MAX_FILE).read_to_end(&mut bytes).ok()?;
         // Copies of sysfs are often padded to the page size that it gives for every file.
         Some(String::from_utf8_lossy(&bytes).trim_end_matches('\0').trim().to_owned())
     }

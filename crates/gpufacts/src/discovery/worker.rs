@@ -106,6 +106,15 @@ impl Handle {
         self.printed()
     }
 
+    /// Whether the worker has ended, which reaps it. Its thread may be slower to learn of that, or
+    /// never do so while a driver's child holds the pipe.
+    pub fn has_ended(&self) -> bool {
+        match &mut *lock(&self.state) {
+            State::Running(child) => !matches!(child.try_wait(), Ok(None)),
+            _ => false,
+        }
+    }
+
     fn printed(&self) -> Option<String> {
         let text = String::from_utf8_lossy(&lock(&self.printed)).trim().to_owned();
         (!text.is_empty()).then_some(text)

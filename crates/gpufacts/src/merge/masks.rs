@@ -1,5 +1,7 @@
 //! What the masks mean for each record: its status, and its ordinals.
 
+use std::collections::BTreeMap;
+
 use crate::{
     Gpu, Machine, Reason, Status, Unknown,
     property::{Key, key},
@@ -17,6 +19,13 @@ fn place(gpu: &Gpu) -> Place {
     (gpu.claims.get(key::INDEX), gpu.claims.get(key::PARTITION_INDEX))
 }
 
+/// Each device's first position in a list.
+type Positions = BTreeMap<Place, usize>;
+
+fn positions(gpus: &[&Gpu]) -> Positions {
+    gpus.iter().enumerate().rev().map(|(at, gpu)| (place(gpu), at)).collect()
+}
+
 pub(super) fn apply(machine: &mut Machine) {
     for &api in Api::NATIVE {
         let ordinal = || ORDINALS.into_iter().find(|row| row.0 == api);
@@ -25,18 +34,17 @@ pub(super) fn apply(machine: &mut Machine) {
             continue;
         }
         let visibility = Visibility::of(machine, api);
-        let places = |gpus: &[&Gpu]| gpus.iter().map(|gpu| place(gpu)).collect::<Vec<_>>();
-        let hidden = places(&visibility.hidden().unwrap_or_default());
+        let hidden = positions(&visibility.hidden().unwrap_or_default());
         // A mask is moot where its API is not installed.
         let doubt = visibility.hidden().err().filter(|why| why.reason() != Reason::NotInstalled);
         let maker = api.source().and_then(|source| source.info().vendor);
-        let listed = visibility.devices().ok().filter(|_| !visibility.is_reported()).map(places);
+        let listed = visibility.devices().ok().filter(|_| !visibility.is_reported()).map(positions);
         for gpu in &mut machine.devices {
             let is_hidden = |gpu: &Gpu| {
-                gpu.partitions_or_self().iter().all(|unit| hidden.contains(&place(unit)))
+                gpu.partitions_or_self().iter().all(|unit| hidden.contains_key(&place(unit)))
             };
             let settle = |gpu: &mut Gpu| {
-                let is_hidden = is_hidden(gpu) || hidden.contains(&place(gpu));
+                let is_hidden = is_hidden(gpu) || hidden.contains_key(&place(gpu));
                 // `asleep` stays, because it is what keeps the vendor's libraries unloaded.
                 if is_hidden && matches!(gpu.claims.get(key::STATUS), None | Some(Status::Ready)) {
                     gpu.claims.derive(key::STATUS, Ok(Status::Hidden));
@@ -48,7 +56,7 @@ pub(super) fn apply(machine: &mut Machine) {
                     gpu.mask_doubt.clone_from(&doubt);
                 }
                 if let Some((_, key)) = ordinal().filter(|_| needs_order) {
-                    number(gpu, api, key, is_hidden, listed.as_deref());
+                    number(gpu, api, key, is_hidden, listed.as_ref());
                 }
             };
             settle(gpu);
@@ -57,8 +65,8 @@ pub(super) fn apply(machine: &mut Machine) {
     }
 }
 
-fn number(gpu: &mut Gpu, api: Api, key: Key<u32>, is_hidden: bool, listed: Option<&[Place]>) {
-    let position = listed.map(|listed| listed.iter().position(|other| *other == place(gpu)));
+fn number(gpu: &mut Gpu, api: Api, key: Key<u32>, is_hidden: bool, listed: Option<&Positions>) {
+    let position = listed.map(|listed| listed.get(&place(gpu)).copied());
     let ordinal = match position {
         Some(Some(at)) => Ok(at as u32),
         _ if is_hidden => Err(Unknown::new(Reason::Hidden, format!("a mask hides it from {api}"))),

@@ -6,7 +6,7 @@ use std::{
     env,
     ffi::{CStr, c_void},
     fs,
-    io::{self, Write},
+    io::{self, Seek, Write},
     mem::MaybeUninit,
     path::PathBuf,
     process,
@@ -94,13 +94,13 @@ fn enter(function: &str) -> Status {
     let log = fs::File::options().append(true).open(SCENARIO_PATH.with_file_name(LOG_FILE));
     if log.and_then(|mut log| log.write_all(line.as_bytes())).is_err() {
         // The test is over and has removed its folder.
-        return play(&Fault::Exit(1));
+        return play(&Fault::Exit(1), function);
     }
     let mut faults = SCENARIO.faults.iter().filter(|(name, _)| names(name, function));
-    faults.try_for_each(|(_, fault)| play(fault))
+    faults.try_for_each(|(_, fault)| play(fault, function))
 }
 
-fn play(fault: &Fault) -> Status {
+fn play(fault: &Fault, function: &str) -> Status {
     match fault {
         Fault::Segfault => die(libc::SIGSEGV),
         Fault::Abort => die(libc::SIGABRT),
@@ -109,7 +109,7 @@ fn play(fault: &Fault) -> Status {
             while SCENARIO_PATH.exists() {
                 thread::sleep(Duration::from_millis(50));
             }
-            return play(&Fault::Exit(1));
+            return play(&Fault::Exit(1), function);
         }
         Fault::Delay(milliseconds) => thread::sleep(Duration::from_millis(*milliseconds)),
         // SAFETY: `_exit` has no preconditions.
@@ -119,8 +119,27 @@ fn play(fault: &Fault) -> Status {
             let _ = io::stderr().write_all(text.as_bytes());
         }
         Fault::Status(status) => return Err(*status),
+        Fault::Fork => {
+            // SAFETY: only a worker plays this, and it has one thread.
+            if unsafe { libc::fork() } == 0 {
+                return play(&Fault::Hang, function);
+            }
+        }
+        Fault::InTurn(faults) => {
+            if let Some(Some(fault)) = faults.get(take_turn(function)) {
+                return play(fault, function);
+            }
+        }
     }
     Ok(())
+}
+
+/// Each call appends a byte to a file, so where it lands is how many came before.
+fn take_turn(function: &str) -> usize {
+    let path = SCENARIO_PATH.with_file_name(format!("{function}.turns"));
+    let mut turns = fs::File::options().create(true).append(true).open(path).unwrap();
+    turns.write_all(b".").unwrap();
+    turns.stream_position().unwrap() as usize - 1
 }
 
 fn die(signal: i32) {

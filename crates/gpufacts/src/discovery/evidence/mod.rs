@@ -5,10 +5,7 @@ mod libraries;
 mod nodes;
 mod nvidia;
 
-use std::{
-    fs::File,
-    io::{BufRead, BufReader, Read},
-};
+use std::io::{BufRead, BufReader, Read};
 
 use super::{Discovery, Sysroot};
 use crate::{Capture, Machine, SourceState, capture::evidence::Evidence};
@@ -59,7 +56,7 @@ pub(super) fn gather(request: &Discovery, capture: &Capture, machine: &Machine) 
 
 /// The lines of a file that may be longer than the kernel's are.
 fn lines(root: &Sysroot, path: &str) -> impl Iterator<Item = String> + use<> {
-    let file = File::open(root.path(path)).into_iter();
+    let file = root.open(path).into_iter();
     file.flat_map(|file| BufReader::new(file.take(MAX_LIST)).split(b'\n').map_while(Result::ok))
         .map(|line| String::from_utf8_lossy(&line).into_owned())
 }

@@ -1,9 +1,6 @@
 //! The parts of NVIDIA's driver that must agree with its libraries.
 
-use std::{
-    fs::File,
-    io::{BufRead, BufReader, Read},
-};
+use std::io::{BufRead, BufReader, Read};
 
 use super::{Sysroot, lines};
 use crate::{
@@ -28,12 +25,11 @@ pub(super) fn module_on_disk(root: &Sysroot) -> Option<Module> {
         let link = format!("var/lib/dkms/{name}/kernel-{release}-{}", std::env::consts::ARCH);
         root.link(&link)?.split('/').next()?.parse().ok()
     };
-    let version =
-        File::open(root.path(&path)).ok().and_then(|file| match path.rsplit('.').next() {
-            Some("ko") => stated_version(file),
-            Some("zst") => stated_version(ruzstd::decoding::StreamingDecoder::new(file).ok()?),
-            _ => built_by_dkms(),
-        });
+    let version = root.open(&path).ok().and_then(|file| match path.rsplit('.').next() {
+        Some("ko") => stated_version(file),
+        Some("zst") => stated_version(ruzstd::decoding::StreamingDecoder::new(file).ok()?),
+        _ => built_by_dkms(),
+    });
     Some(Module { path: format!("/{path}"), version: version.map(|version| version.to_string()) })
 }
 
