@@ -7,7 +7,9 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
+from subprocess import PIPE
 
 import pytest
 
@@ -36,18 +38,26 @@ def installer(tmp_path_factory: pytest.TempPathFactory) -> Path:
     return folder / "scenario"
 
 
+@pytest.fixture
+def install(installer: Path, tmp_path: Path) -> Iterator[Callable[[str], dict[str, str]]]:
+    """Installs a named scenario until the test ends, and gives its environment."""
+    with ExitStack() as scenarios:
+
+        def environment(name: str) -> dict[str, str]:
+            pipes = subprocess.Popen([installer, name], stdin=PIPE, stdout=PIPE)
+            running = scenarios.enter_context(pipes)
+            assert running.stdout
+            clean = {name: value for name, value in os.environ.items() if "CUDA_" not in name}
+            locks = {"GPUFACTS_LOCK_DIR": str(tmp_path)}
+            return clean | json.loads(running.stdout.readline()) | locks
+
+        yield environment
+
+
 @pytest.fixture(autouse=True)
-def scenario(request: pytest.FixtureRequest, tmp_path: Path) -> Iterator[dict[str, str] | None]:
+def scenario(request: pytest.FixtureRequest) -> dict[str, str] | None:
     marker = request.node.get_closest_marker("on")
-    if marker is None:
-        yield None
-        return
-    command = [request.getfixturevalue("installer"), *marker.args]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as running:
-        assert running.stdout
-        clean = {name: value for name, value in os.environ.items() if "CUDA_" not in name}
-        locks = {"GPUFACTS_LOCK_DIR": str(tmp_path)}
-        yield clean | json.loads(running.stdout.readline()) | locks
+    return marker and request.getfixturevalue("install")(*marker.args)
 
 
 @pytest.hookimpl(tryfirst=True)

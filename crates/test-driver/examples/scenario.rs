@@ -18,6 +18,7 @@ fn main() {
     let scenario = match std::env::args().nth(1).unwrap_or_default().as_str() {
         "none" => none,
         "one" => one,
+        "pair" => Scenario::new([Gpu::h100(), Gpu::h100()]),
         "mixed" => Scenario::new([Gpu::t4(), Gpu::h100(), Gpu::h100()]).nvlinked(&[1, 2], 4),
         "markup" => Scenario::new([Gpu::h100().with(|gpu| gpu.name = "<script>&".into())]),
         "intel" => none.with(|scenario| scenario.level_zero = vec![card]),
