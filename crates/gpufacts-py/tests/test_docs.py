@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[3]
-PAGES = "\n".join(page.read_text() for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))])
+PAGES = "\n".join(
+    page.read_text() for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+)
 
 
 def blocks(language):
@@ -21,7 +23,9 @@ def blocks(language):
 
 def calls():
     """Each call of the command in a shell block or the README's table, without what surrounds it."""
-    shell = re.findall(r"(?:^|\$\()(gpufacts (?:'.*?'|[^)\n])*)", "".join(blocks("sh")), re.MULTILINE)
+    shell = re.findall(
+        r"(?:^|\$\()(gpufacts (?:'.*?'|[^)\n])*)", "".join(blocks("sh")), re.MULTILINE
+    )
     table = re.findall(r"`(gpufacts [^`]*)`.*\|$", (ROOT / "README.md").read_text(), re.MULTILINE)
     return sorted({call.partition(" #")[0].strip() for call in shell + table})
 

@@ -1,0 +1,51 @@
+#!/usr/bin/env python3
+"""Checks that every line of the committed listings still holds, and that they lack none."""
+
+import argparse
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import interfaces
+import outputs
+
+HERE = Path(__file__).parent
+LISTINGS = {
+    "rust": interfaces.rust,
+    "c": interfaces.c,
+    "python": interfaces.python,
+    "commands": interfaces.commands,
+    "properties": outputs.properties,
+    "json": outputs.schema,
+    "captures": outputs.captures,
+}
+
+
+def holds(name: str, today: Iterable[str], add: bool) -> bool:
+    file = HERE / f"{name}.txt"
+    promised, found = set(file.read_text().splitlines()), set(today)
+    broken, new = promised - found, found - promised
+    for line in sorted(broken):
+        print(f"{file.name}: broken: {line}")
+    if add:
+        file.write_text("".join(f"{line}\n" for line in sorted(promised | found)))
+    else:
+        for line in sorted(new):
+            print(f"{file.name}: new, and --add promises it for good: {line}")
+    print(f"{file.name}: {len(promised & found)} kept, {len(broken)} broken, {len(new)} new")
+    return not broken and (add or not new)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"of {', '.join(LISTINGS)} (default: all)")
+    parser.add_argument("--add", action="store_true", help="list what is new; removes nothing")
+    arguments = parser.parse_args()
+    if unknown := [name for name in arguments.names if name not in LISTINGS]:
+        parser.error(f"no listing is named {unknown[0]!r}")
+    results = [holds(name, LISTINGS[name](), arguments.add) for name in arguments.names or LISTINGS]
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
