@@ -98,6 +98,10 @@ pub struct Origin {
 }
 
 impl Origin {
+    pub(crate) fn new(source: SourceId, driver: Option<&str>) -> Self {
+        Self { source: Some(source), driver: driver.map(Into::into) }
+    }
+
     /// The source's name, such as `nvml`; `gpufacts` for what the merge works out.
     pub fn source(&self) -> &'static str {
         self.source.map_or("gpufacts", SourceId::name)

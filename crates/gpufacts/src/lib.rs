@@ -40,10 +40,13 @@ mod machine;
 mod merge;
 pub mod occupancy;
 mod property;
+mod raw;
 #[cfg(feature = "probe")]
 pub mod runtime;
 pub mod select;
 mod sources;
+#[cfg(feature = "probe")]
+mod system;
 pub mod targets;
 mod text;
 pub mod topology;

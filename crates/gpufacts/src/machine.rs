@@ -4,9 +4,9 @@ use std::{fmt, sync::Arc};
 
 use crate::{
     Claim, Gpu, Origin, Property, Reason, Status, Unknown, Value, View,
-    capture::Host,
     claim::Claims,
     property::{Needs, key},
+    raw::Host,
     value::words,
 };
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    Origin, PciAddress, PciId, Unknown, Vendor, capture::Host, claim::Claims, property::key,
+    Origin, PciAddress, PciId, Unknown, Vendor, claim::Claims, property::key, raw::Host,
     value::Uuid,
 };
 

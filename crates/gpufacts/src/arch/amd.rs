@@ -4,7 +4,7 @@
 
 use super::pci_ids;
 use crate::{
-    Basis, Bytes, Kind, Property, Unknown, View, capture::Host, claim::Claims, property::key,
+    Basis, Bytes, Kind, Property, Unknown, View, claim::Claims, property::key, raw::Host,
     value::Uuid,
 };
 

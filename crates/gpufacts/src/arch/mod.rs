@@ -5,6 +5,7 @@ pub(crate) mod intel;
 pub(crate) mod memory;
 pub(crate) mod nvidia;
 pub(crate) mod pci_ids;
+pub(crate) mod pcie;
 
 use crate::{Vendor, claim::Claims};
 

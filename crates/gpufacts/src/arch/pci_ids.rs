@@ -37,22 +37,3 @@ pub(crate) fn is_display_only(vendor_id: u16, device_id: Option<u16>) -> bool {
     let is_ati_server_chip = vendor_id == 0x1002 && matches!(device_id, Some(0x4752 | 0x515e));
     MAKERS.contains(&vendor_id) || is_ati_server_chip
 }
-
-/// How many of the bridges above a GPU, given nearest first by their ids, are on its card. AMD's
-/// chips since Vega and Intel's cards sit behind a switch of their own, whose inner link says
-/// nothing of the slot.
-pub fn own_bridges(
-    vendor_id: Option<u16>,
-    bridges: impl Iterator<Item = [Option<u16>; 2]>,
-) -> usize {
-    // Boards and processors have AMD's other id, which only Vega 10's bridges share.
-    let is_amds =
-        |ids: &[_; 2]| matches!(ids, [Some(0x1002), _] | [Some(0x1022), Some(0x1470 | 0x1471)]);
-    match vendor_id {
-        Some(0x1002) => bridges.take_while(is_amds).count(),
-        Some(0x8086) => {
-            2 * usize::from(bridges.take(2).filter(|ids| ids[0] == vendor_id).count() == 2)
-        }
-        _ => 0,
-    }
-}

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Redactor;
-use crate::{Gpu, Status, Version, property::key};
+use crate::{Gpu, Status, Version, property::key, raw::Redactor};
 
 pub(crate) const CUDA: &str = "libcuda.so.1";
 /// The linker's name, which some programs also open.

@@ -78,13 +78,8 @@ impl Capture {
     fn from_hwloc(xml: &str) -> Result<Self, String> {
         let (host, answers) = hwloc::parse(xml)?;
         let mut capture = Self::new(host, Needs::default());
-        capture.0.probes.push(Probe {
-            source: SourceId::Hwloc,
-            driver: None,
-            library: None,
-            printed: None,
-            outcome: Outcome::Answered(Box::new(Answers::Hwloc(answers))),
-        });
+        let outcome = Outcome::Answered(Box::new(Answers::Hwloc(answers)));
+        capture.0.probes.push(Probe::new(SourceId::Hwloc, None, outcome));
         Ok(capture)
     }
 

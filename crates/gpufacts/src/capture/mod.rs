@@ -1,22 +1,15 @@
 //! A machine's raw answers: the worker's wire format, the test fixture and the bug report.
 
-mod answer;
 pub(crate) mod evidence;
 mod file;
-mod host;
 mod limits;
 mod probe;
 mod redact;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Machine, merge, property::Needs};
-pub(crate) use answer::{Answer, plausible, sane_text, within};
-pub(crate) use host::Host;
-#[cfg(feature = "probe")]
-pub(crate) use host::NumaNode;
+use crate::{Machine, merge, property::Needs, raw::Host};
 pub(crate) use probe::{Outcome, Probe};
-pub(crate) use redact::{HOST_NAME as REDACTED_NAME, Redactor};
 
 /// Every source's raw answers at one moment. All else is worked out from one, so a saved capture
 /// gives the same answers as the live machine did.

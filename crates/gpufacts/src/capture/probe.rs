@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Host;
 use crate::{
     Origin, Reason, SourceStatus, Unknown,
+    raw::Host,
     sources::{Answers, Report, SourceId},
 };
 
@@ -48,9 +48,12 @@ pub(crate) enum Outcome {
 }
 
 impl Probe {
+    pub fn new(source: SourceId, driver: Option<String>, outcome: Outcome) -> Self {
+        Self { source, driver, library: None, printed: None, outcome }
+    }
+
     pub fn decode(&self, host: &Host) -> (SourceStatus, Report) {
-        let origin =
-            Origin { source: Some(self.source), driver: self.driver.as_deref().map(Into::into) };
+        let origin = Origin::new(self.source, self.driver.as_deref());
         let mut report = self.outcome.decode(host);
         report.sign(&origin);
         let status = SourceStatus {

@@ -1,14 +1,10 @@
 //! Replacing identifiers, so that a capture can be shared and still means the same.
 
-use std::{
-    collections::BTreeSet,
-    hash::{DefaultHasher, Hash, Hasher},
-};
-
 use super::{Capture, Outcome};
-use crate::{Property, Value};
-
-pub(crate) const HOST_NAME: &str = "host";
+use crate::{
+    Property, Value,
+    raw::{REDACTED_NAME, Redactor},
+};
 
 impl Capture {
     /// Replaces UUIDs, serial numbers, and host, user and process names.
@@ -20,14 +16,15 @@ impl Capture {
     /// let for_a_bug_report = gpufacts::Discovery::new().capture().redacted().to_json();
     /// assert!(for_a_bug_report.contains("\"redacted\": true"));
     /// ```
+    #[must_use]
     pub fn redacted(mut self) -> Self {
         if self.0.redacted {
             return self;
         }
-        let redactor = Redactor::new(&self);
+        let redactor = self.redactor();
         let contents = &mut self.0;
         contents.redacted = true;
-        contents.host.name = contents.host.name.take().map(|_| HOST_NAME.to_owned());
+        contents.host.name = contents.host.name.take().map(|_| REDACTED_NAME.to_owned());
         contents.host.environment.values_mut().for_each(|value| redactor.text(value));
         contents.evidence.iter_mut().for_each(|evidence| evidence.redact(&redactor));
         for probe in &mut contents.probes {
@@ -42,88 +39,13 @@ impl Capture {
         }
         self
     }
-}
 
-pub(crate) struct Redactor {
-    /// Seeded with the machine's identifiers, which the redacted capture no longer holds.
-    secret: DefaultHasher,
-    host_name: Option<String>,
-    serials: BTreeSet<String>,
-}
-
-impl Redactor {
-    fn new(capture: &Capture) -> Self {
-        let machine = capture.machine();
+    fn redactor(&self) -> Redactor {
+        let machine = self.machine();
         let texts = |property| {
-            let claims = machine.devices().iter().flat_map(move |gpu| gpu.claims(property));
-            claims.filter_map(|claim| claim.value().ok().map(Value::to_string))
+            let claims = machine.devices().iter().flat_map(|gpu| gpu.claims(property));
+            claims.filter_map(|claim| claim.value().ok().map(Value::to_string)).collect()
         };
-        let mut secret = DefaultHasher::new();
-        texts(Property::UUID).chain(texts(Property::SERIAL)).for_each(|id| id.hash(&mut secret));
-        capture.0.host.name.hash(&mut secret);
-        Self {
-            secret,
-            host_name: capture.0.host.name.clone(),
-            serials: texts(Property::SERIAL).filter(|serial| serial.len() >= 8).collect(),
-        }
-    }
-
-    /// Replaces a name or number by `label` and a digest of it.
-    pub fn name(&self, label: &str, name: &mut String) {
-        let mut hasher = self.secret.clone();
-        name.hash(&mut hasher);
-        *name = format!("{label}-{:08x}", hasher.finish() as u32);
-    }
-
-    /// Replaces each hex digit by one that depends on the digits before it, so that prefixes stay
-    /// prefixes. Zeros stay zeros, so that a driver's placeholder stays a placeholder.
-    pub fn digits(&self, text: &str) -> String {
-        let mut hasher = self.secret.clone();
-        let replace = |c: char| {
-            let Some(digit) = c.to_digit(16) else { return c };
-            let shift = (hasher.finish() % 15) as u32;
-            digit.hash(&mut hasher);
-            let replaced = if digit == 0 { 0 } else { (digit + shift) % 15 + 1 };
-            char::from_digit(replaced, 16).unwrap_or(c)
-        };
-        text.chars().map(replace).collect()
-    }
-
-    /// Replaces every identifier in free text: a mask, a path or a driver's message.
-    pub fn text(&self, text: &mut String) {
-        let in_word = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '.');
-        let mut redacted = String::with_capacity(text.len());
-        for piece in text.split_inclusive(|c| !in_word(c)) {
-            let word = piece.trim_end_matches(|c| !in_word(c));
-            let in_home = ["/home/", "/Users/", "\\Users\\"].iter().any(|h| redacted.ends_with(h));
-            redacted += &if in_home { "user".to_owned() } else { self.word(word) };
-            redacted += &piece[word.len()..];
-        }
-        *text = redacted;
-    }
-
-    fn word(&self, word: &str) -> String {
-        if self.host_name.as_deref() == Some(word) {
-            return HOST_NAME.to_owned();
-        }
-        let mut word = word.to_owned();
-        if self.serials.contains(&word) {
-            self.name("serial", &mut word);
-            return word;
-        }
-        let lower = word.to_ascii_lowercase();
-        let prefixed = ["gpu-", "mig-"].iter().filter_map(|prefix| lower.rfind(prefix)).max();
-        let start = prefixed.map_or(0, |at| at + 4);
-        let rest = &word[start..];
-        let run =
-            &rest[..rest.find(|c: char| !c.is_ascii_hexdigit() && c != '-').unwrap_or(rest.len())];
-        let digits = run.replace('-', "");
-        let is_placeholder = digits.len() == 32 && crate::value::Uuid::parse(&digits).is_none();
-        // `gpu-` also starts ordinary words in paths; masks spell it in capitals.
-        let is_uuid = digits.len() >= 32 || word.starts_with("GPU-") || word.starts_with("MIG-");
-        if !is_uuid || is_placeholder {
-            return word;
-        }
-        format!("{}{}{}", &word[..start], self.digits(run), &rest[run.len()..])
+        Redactor::new(self.0.host.name.clone(), texts(Property::UUID), texts(Property::SERIAL))
     }
 }

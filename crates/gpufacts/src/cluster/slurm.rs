@@ -7,7 +7,7 @@ use super::{
     export::{fault, word},
 };
 use crate::{
-    CpuList, Error, Gpu, Machine, Property as P, Vendor, capture::REDACTED_NAME, text::quoted,
+    CpuList, Error, Gpu, Machine, Property as P, Vendor, raw::REDACTED_NAME, text::quoted,
     topology::Link,
 };
 

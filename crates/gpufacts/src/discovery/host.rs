@@ -1,40 +1,14 @@
 //! Reading the facts of the machine around its GPUs.
 
-use std::env;
+use std::{collections::BTreeMap, env};
 
-use super::Sysroot;
 use crate::{
     CpuList,
-    capture::{Host, NumaNode},
+    raw::{Host, NumaNode},
+    sources::SourceId,
+    system::Sysroot,
+    visibility::Api,
 };
-
-/// The variables that change which drivers load, or which devices they show.
-const VARIABLES: &[&str] = &[
-    "CUDA_DEVICE_ORDER",
-    "CUDA_VISIBLE_DEVICES",
-    "GPU_DEVICE_ORDINAL",
-    "GPU_ENABLE_WGP_MODE",
-    "HIP_VISIBLE_DEVICES",
-    "HSA_OVERRIDE_GFX_VERSION",
-    "HSA_XNACK",
-    "LD_LIBRARY_PATH",
-    "NVIDIA_DRIVER_CAPABILITIES",
-    "NVIDIA_VISIBLE_DEVICES",
-    "OCL_ICD_FILENAMES",
-    "OCL_ICD_VENDORS",
-    "ONEAPI_DEVICE_SELECTOR",
-    "OPENCL_VENDOR_PATH",
-    "ROCR_VISIBLE_DEVICES",
-    "VK_ADD_DRIVER_FILES",
-    "VK_DRIVER_FILES",
-    "VK_ICD_FILENAMES",
-    "VK_LOADER_DRIVERS_DISABLE",
-    "VK_LOADER_DRIVERS_SELECT",
-    "ZES_ENABLE_SYSMAN",
-    "ZE_AFFINITY_MASK",
-    "ZE_ENABLE_PCI_ID_DEVICE_ORDER",
-    "ZE_FLAT_DEVICE_HIERARCHY",
-];
 
 pub(super) fn read(root: &Sysroot) -> Host {
     let meminfo = root.read("proc/meminfo").unwrap_or_default();
@@ -48,8 +22,6 @@ pub(super) fn read(root: &Sysroot) -> Host {
         let cpumap = if cpulist.is_none() { read("cpumap") } else { None };
         (number, NumaNode { cpulist, cpumap, distance: read("distance") })
     };
-    let variable =
-        |name: &&str| Some(((*name).to_owned(), env::var_os(name)?.to_string_lossy().into_owned()));
     let host = Host {
         os: env::consts::OS.to_owned(),
         arch: env::consts::ARCH.to_owned(),
@@ -62,11 +34,24 @@ pub(super) fn read(root: &Sysroot) -> Host {
             .map(node)
             .collect(),
         affinity: affinity(),
-        environment: VARIABLES.iter().filter_map(variable).collect(),
+        environment: environment(),
     };
     #[cfg(not(target_os = "linux"))]
     let host = if root.is_moved() { host } else { without_procfs(host) };
     host
+}
+
+/// The variables that change which drivers load, or what they show.
+fn environment() -> BTreeMap<String, String> {
+    let of_sources = SourceId::ALL.iter().flat_map(|source| source.info().variables);
+    let masks = Api::ALL.iter().flat_map(|api| api.variables());
+    let names = of_sources.chain(masks).chain(&["LD_LIBRARY_PATH"]).flat_map(|name| {
+        let Some(start) = name.strip_suffix('*') else { return vec![(*name).to_owned()] };
+        let set = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+        set.filter(|name| name.starts_with(start)).collect()
+    });
+    let value = |name: &str| Some(env::var_os(name)?.to_string_lossy().into_owned());
+    names.filter_map(|name| value(&name).map(|value| (name, value))).collect()
 }
 
 /// This process's own, whichever root the other files come from.

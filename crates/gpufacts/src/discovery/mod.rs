@@ -2,11 +2,9 @@
 
 mod evidence;
 mod host;
-mod loader;
-pub(crate) mod os;
+mod job;
 mod plan;
 mod run;
-mod sysroot;
 mod worker;
 
 use std::{
@@ -16,16 +14,11 @@ use std::{
     time::Duration,
 };
 
-use serde::{Deserialize, Serialize};
-
 use crate::{
-    Capture, Error, ErrorKind, Machine, Origin, Property, View,
-    capture::{Host, Outcome, Probe},
-    property::Needs,
-    sources::SourceId,
+    Capture, Error, ErrorKind, Machine, Origin, Property, property::Needs, system::Sysroot,
 };
-pub(crate) use loader::{Loader, NotInstalled, c_text, functions, out};
-pub(crate) use sysroot::Sysroot;
+pub(crate) use job::views_in_process;
+pub(crate) use worker::await_workers;
 pub use worker::enable_workers;
 
 /// Finds the machine's GPUs and all that can be told of them. It does not fail: a source that
@@ -189,51 +182,5 @@ impl Discovery {
             machine = capture.machine();
             asked.extend(sources);
         }
-    }
-}
-
-/// The devices that a runtime lists in this process, where it is running already.
-pub(crate) fn views_in_process(source: SourceId) -> Vec<View> {
-    let needs = Needs(Some([Property::UUID].into()));
-    let sysroot = Sysroot::new(None);
-    let job = Job { source, driver: None, needs, wake: true, sysroot, in_worker: false };
-    job.collect().decode(&Host::default()).1.views
-}
-
-/// What to ask of one driver.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Job {
-    pub source: SourceId,
-    pub driver: Option<String>,
-    pub needs: Needs,
-    pub wake: bool,
-    pub sysroot: Sysroot,
-    /// A worker ends with its answer, so it need not shut a driver down.
-    pub in_worker: bool,
-}
-
-impl Job {
-    fn ended(&self, outcome: Outcome) -> Probe {
-        Probe {
-            source: self.source,
-            driver: self.driver.clone(),
-            library: None,
-            printed: None,
-            outcome,
-        }
-    }
-
-    fn origin(&self) -> Origin {
-        Origin { source: Some(self.source), driver: self.driver.as_deref().map(Into::into) }
-    }
-
-    /// Asks the driver in this process.
-    fn collect(&self) -> Probe {
-        let mut loader = Loader::default();
-        let outcome = match self.source.collect(self, &mut loader) {
-            Ok(answers) => Outcome::Answered(Box::new(answers)),
-            Err(NotInstalled(errors)) => Outcome::NotInstalled(errors),
-        };
-        Probe { library: loader.into_path(), ..self.ended(outcome) }
     }
 }

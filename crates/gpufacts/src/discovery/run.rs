@@ -7,12 +7,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Discovery, Job, Sysroot, worker};
+use super::{Discovery, worker};
 use crate::{
     Machine, Origin, Status, Vendor,
     capture::{Outcome, Probe},
     property::key,
-    sources::{SourceId, Tier},
+    sources::{Job, SourceId, Tier},
+    system::Sysroot,
 };
 
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -45,7 +46,7 @@ pub(super) fn side_by_side(
             };
             let started = match refusal(request, &job, driver.vendor, known) {
                 Some(outcome) => Err(outcome),
-                None if !source.may_block() => {
+                None if !source.info().may_block => {
                     inline.push(job);
                     continue;
                 }

@@ -13,8 +13,11 @@ use std::{
     time::Duration,
 };
 
-use super::{Job, os};
-use crate::capture::{Outcome, Probe};
+use crate::{
+    capture::{Outcome, Probe},
+    sources::Job,
+    system::os,
+};
 
 const FLAG: &str = "--gpufacts-worker";
 const VERSION: &str = env!("CARGO_PKG_VERSION");

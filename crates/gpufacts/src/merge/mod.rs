@@ -12,9 +12,9 @@ use std::sync::Arc;
 pub(crate) use self::masks::ORDINALS;
 use crate::{
     Gpu, Machine, SourceStatus,
-    capture::Host,
     machine::Shared,
     property::{Needs, key},
+    raw::Host,
     sources::Report,
 };
 

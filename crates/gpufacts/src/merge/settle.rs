@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::join::{self, Group};
 use crate::{
     Basis, Gpu, Property, Reason, SourceState, SourceStatus, Status, Unknown, Vendor, View,
-    arch::memory, capture::Host, claim::Claims, machine::Shared, property::key,
+    arch::memory, claim::Claims, machine::Shared, property::key, raw::Host,
 };
 
 pub(super) struct Context<'a> {

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::merge;
 use crate::{
     Machine, Origin, PciAddress, SourceStatus, View,
-    capture::Host,
     property::Needs,
+    raw::Host,
     sources::{Report, SourceId},
     value::Uuid,
 };

@@ -9,7 +9,7 @@ use super::{
     Api,
     backend::{self, Backend, Binding, Failure, Outcome},
 };
-use crate::{Error, ErrorKind, Reason, discovery, sources};
+use crate::{Error, ErrorKind, Reason, sources, system};
 
 /// What `cuInit` gives in the child of a process that had already called it.
 const CUDA_NOT_INITIALIZED: i32 = 3;
@@ -40,7 +40,7 @@ impl Session {
         let backend = backend::load(api).map_err(|failure| explain(api, failure))?;
         let bindings = (0..backend.count()).map(|_| AtomicUsize::new(0)).collect();
         Ok(slot.get_or_init(|| {
-            discovery::os::in_forked_children(after_fork);
+            system::os::in_forked_children(after_fork);
             Self { api, backend, bindings, forked: AtomicBool::new(false) }
         }))
     }

@@ -173,7 +173,7 @@ impl Leases {
         }
         fs::create_dir_all(&self.0)?;
         // Another user may have been first to create it.
-        _ = fs::File::open(&self.0).and_then(|folder| discovery::os::share(&folder, 0o1777));
+        _ = fs::File::open(&self.0).and_then(|folder| crate::system::os::share(&folder, 0o1777));
         Ok(())
     }
 }
@@ -224,10 +224,15 @@ impl Lease {
             let _gate = LockFile::open(&self.gate).inspect(enter);
             self.sign(Some(&command.get_program().to_string_lossy()));
         }
-        discovery::os::await_workers();
-        discovery::os::exec(command, self.locks.iter().map(|lock| &lock.file)).map_err(|error| {
-            Error::new(ErrorKind::Io, format!("cannot run {:?}: {error}", command.get_program()))
-        })
+        discovery::await_workers();
+        crate::system::os::exec(command, self.locks.iter().map(|lock| &lock.file)).map_err(
+            |error| {
+                Error::new(
+                    ErrorKind::Io,
+                    format!("cannot run {:?}: {error}", command.get_program()),
+                )
+            },
+        )
     }
 
     fn sign(&self, program: Option<&str>) {

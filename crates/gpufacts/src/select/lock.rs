@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use crate::discovery::os;
+use crate::system::os;
 
 const MAX_NOTE: u64 = 1024;
 

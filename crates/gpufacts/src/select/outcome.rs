@@ -45,7 +45,7 @@ impl Selection {
             |kind, why: String| Error::new(kind, format!("cannot bind to the near CPUs: {why}"));
         let near: Result<Vec<_>, _> = self.gpus.iter().map(Gpu::cpus_allowed).collect();
         let near = near.map_err(|why| failed(ErrorKind::Unsupported, why.to_string()))?;
-        crate::discovery::os::bind(near.iter().flat_map(crate::CpuList::iter))
+        crate::system::os::bind(near.iter().flat_map(crate::CpuList::iter))
             .map_err(|error| failed(ErrorKind::Io, error.to_string()))
     }
 

@@ -1,14 +1,31 @@
-//! The sources of facts. Each has a folder with what it asks and what the answers mean.
+//! The sources of facts. Each has a module with what it asks and what the answers mean.
 
-use serde::{Deserialize, Serialize};
+mod icd;
+mod report;
+mod source;
 
-#[cfg(feature = "probe")]
-use crate::discovery::{Job, Loader, NotInstalled};
-use crate::{
-    Origin, Property, Status, Unknown, Vendor, View,
-    capture::{Host, Redactor},
-    claim::Claims,
-};
+/// What every source uses.
+mod prelude {
+    pub(super) use serde::{Deserialize, Serialize};
+
+    pub(super) use super::{
+        report::Report,
+        source::{Info, Source},
+    };
+    pub(super) use crate::{
+        Property, Vendor,
+        raw::{Answer, Host, Redactor},
+    };
+    #[cfg(feature = "probe")]
+    pub(super) use {
+        super::{Job, source::Driver},
+        crate::system::{Loader, NotInstalled},
+    };
+}
+
+use prelude::*;
+pub(crate) use report::Report;
+pub(crate) use source::Tier;
 
 macro_rules! sources {
     ($($name:literal => $module:ident::$source:ident,)*) => {
@@ -59,6 +76,7 @@ macro_rules! sources {
     };
 }
 
+// The macro could declare these, but then rustfmt would not find their files.
 pub(crate) mod cuda;
 mod cudart;
 mod drm;
@@ -66,7 +84,6 @@ mod dxgi;
 mod files;
 pub(crate) mod hip;
 pub(crate) mod hwloc;
-mod icd;
 mod kfd;
 pub(crate) mod level_zero;
 mod metal;
@@ -95,93 +112,21 @@ sources! {
     "hwloc" => hwloc::Hwloc,
 }
 
-/// A source's raw answers, and how they are collected, read and redacted.
-pub(crate) trait Source: Sized {
-    const INFO: Info;
-
-    /// The installed drivers, each of which is asked apart from the others.
-    #[cfg(feature = "probe")]
-    fn drivers() -> Vec<Driver> {
-        vec![Driver { file: None, vendor: Self::INFO.vendor }]
-    }
-
-    /// The only impure step. It records answers and error codes, and interprets nothing.
-    #[cfg(feature = "probe")]
-    fn collect(job: &Job, loader: &mut Loader) -> Result<Self, NotInstalled>;
-
-    fn decode(&self, host: &Host) -> Report;
-
-    fn redact(&mut self, redactor: &Redactor);
-}
-
-/// One driver of a source.
-#[derive(Clone, Debug)]
-pub(crate) struct Driver {
-    pub file: Option<String>,
-    /// Whose GPUs loading it may wake; `None` where that is not known.
-    pub vendor: Option<Vendor>,
-}
-
-/// What the planner knows of a source before asking it.
-pub(crate) struct Info {
-    pub tier: Tier,
-    /// The one vendor that it serves, if it is not for all.
-    pub vendor: Option<Vendor>,
-    /// The operating systems that it exists on, as Rust names them.
-    pub systems: &'static [&'static str],
-    /// What it can tell, in groups so that sources can share them.
-    pub offers: &'static [&'static [Property]],
-}
-
-/// What asking costs, cheapest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Tier {
-    /// Reads files; loads nothing.
-    Files,
-    /// Asks a kernel driver or a management library; initialises no compute runtime.
-    Passive,
-    Runtime,
-}
-
 impl SourceId {
-    /// Whether a hung GPU can keep it waiting. The others need no thread to keep a deadline.
-    pub fn may_block(self) -> bool {
-        self == Self::Files || self.info().tier != Tier::Files
-    }
-
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|source| source.name() == name)
     }
 }
 
-impl Info {
-    /// Whether it could tell `property` for a GPU of `vendor`, or of a vendor that is not known.
-    pub fn answers(&self, property: Property, vendor: Option<Vendor>) -> bool {
-        let serves = self.vendor.zip(vendor).is_none_or(|(own, asked)| own == asked);
-        serves && self.offers.iter().any(|group| group.contains(&property))
-    }
-}
-
-/// What one probe's answers mean.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Report {
-    pub views: Vec<View>,
-    pub machine: Claims,
-    /// By PCI address.
-    pub nics: Vec<crate::topology::Nic>,
-    /// Why it lists no device, where it could not.
-    pub problem: Option<Unknown>,
-    /// What that problem means for every GPU of a vendor.
-    pub verdict: Option<(Vendor, Status)>,
-}
-
-impl Report {
-    pub fn failed(problem: Unknown) -> Self {
-        Self { problem: Some(problem), ..Self::default() }
-    }
-
-    pub fn sign(&mut self, origin: &Origin) {
-        self.machine.sign(origin);
-        self.views.iter_mut().for_each(|view| view.sign(origin));
-    }
+/// What to ask of one driver.
+#[cfg(feature = "probe")]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Job {
+    pub source: SourceId,
+    pub driver: Option<String>,
+    pub needs: crate::property::Needs,
+    pub wake: bool,
+    pub sysroot: crate::system::Sysroot,
+    /// A worker ends with its answer, so it need not shut a driver down.
+    pub in_worker: bool,
 }

@@ -4,7 +4,7 @@ use std::{cmp::Ordering, fmt, str::FromStr};
 
 use serde::{Serialize, Serializer};
 
-use crate::{Error, Unknown, capture::within, text::quoted};
+use crate::{Error, Unknown, raw::within, text::quoted};
 
 /// A dotted version that compares by its numbers and keeps its spelling.
 ///

@@ -7,8 +7,8 @@ mod nvidia;
 
 use std::io::{BufRead, BufReader, Read};
 
-use super::{Discovery, Sysroot};
-use crate::{Capture, Machine, SourceState, capture::evidence::Evidence};
+use super::Discovery;
+use crate::{Capture, Machine, SourceState, capture::evidence::Evidence, system::Sysroot};
 
 /// Of a list such as `modules.dep` or `/etc/group`.
 const MAX_LIST: u64 = 64 << 20;

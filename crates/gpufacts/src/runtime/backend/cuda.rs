@@ -5,7 +5,7 @@
 use std::ffi::{c_int, c_uint, c_void};
 
 use super::{Backend, Binding, Failure, Handle, MemoryInfo, MemoryKind, Outcome, call};
-use crate::{Bytes, discovery::functions, sources::cuda::bindings::NAMES};
+use crate::{Bytes, sources::cuda::bindings::NAMES, system::functions};
 
 const NO_DEVICE: i32 = 100;
 const STREAM_NON_BLOCKING: c_uint = 1;

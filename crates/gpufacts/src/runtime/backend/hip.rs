@@ -5,7 +5,7 @@
 use std::ffi::{c_int, c_uint};
 
 use super::{Backend, Binding, Failure, Handle, MemoryInfo, MemoryKind, Outcome, call};
-use crate::{Bytes, discovery::functions, sources::hip::bindings::NAMES};
+use crate::{Bytes, sources::hip::bindings::NAMES, system::functions};
 
 const INVALID_VALUE: i32 = 1;
 const NO_DEVICE: i32 = 100;

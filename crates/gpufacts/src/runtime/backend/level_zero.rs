@@ -6,13 +6,13 @@ use std::sync::{Mutex, PoisonError};
 
 use super::{Backend, Binding, Failure, Handle, MemoryKind, Outcome, call};
 use crate::{
-    capture::Answer,
-    discovery::functions,
+    raw::Answer,
     sources::level_zero::{
         UNINITIALIZED,
         bindings::{INIT_GPU_ONLY, NAME, counted},
         layout::*,
     },
+    system::functions,
 };
 
 functions! {

@@ -5,7 +5,7 @@ mod hip;
 mod level_zero;
 
 use super::{Api, MemoryInfo, MemoryKind};
-use crate::discovery::Loader;
+use crate::system::Loader;
 
 /// What a thread has current, as a number that can be put back. 0 is nothing.
 pub(super) type Binding = usize;

@@ -6,7 +6,7 @@ use std::ffi::{c_char, c_int, c_uint};
 
 use super::{Cuda, Device, attributes};
 use crate::{
-    discovery::{Loader, NotInstalled, c_text, functions, out},
+    system::{Loader, NotInstalled, c_text, functions, out},
     value::Uuid,
 };
 

@@ -6,8 +6,8 @@ use super::{Cuda, Device, attributes};
 use crate::{
     Bytes, ComputeMode, Hertz, Kind, PciAddress, Reason, Unknown, Vendor, Version, View,
     arch::nvidia,
-    capture::{Host, plausible, within},
     property::key,
+    raw::{Host, plausible, within},
     sources::Report,
 };
 

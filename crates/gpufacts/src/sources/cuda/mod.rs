@@ -7,18 +7,10 @@ mod decode;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 #[cfg(feature = "probe")]
 pub(crate) use self::decode::explain;
-use super::{Info, Report, Source, Tier};
-#[cfg(feature = "probe")]
-use crate::discovery::{Job, Loader, NotInstalled};
-use crate::{
-    Property, Vendor,
-    arch::nvidia,
-    capture::{Answer, Host, Redactor},
-};
+use super::prelude::*;
+use crate::arch::nvidia;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -60,10 +52,11 @@ const OFFERS: &[Property] = &[
 
 impl Source for Cuda {
     const INFO: Info = Info {
-        tier: Tier::Runtime,
         vendor: Some(Vendor::Nvidia),
-        systems: &["linux", "windows"],
+
         offers: &[OFFERS, nvidia::OFFERS, nvidia::FEATURE_OFFERS],
+        variables: &["NVIDIA_DRIVER_CAPABILITIES", "NVIDIA_VISIBLE_DEVICES"],
+        ..Info::RUNTIME
     };
 
     #[cfg(feature = "probe")]
@@ -76,7 +69,7 @@ impl Source for Cuda {
     }
 
     fn redact(&mut self, redactor: &Redactor) {
-        for device in self.devices.ok_mut().into_iter().flatten().filter_map(Answer::ok_mut) {
+        for device in self.devices.items_mut().filter_map(Answer::ok_mut) {
             let uuids = [device.gpu_uuid.ok_mut(), device.uuid.ok_mut()];
             uuids.into_iter().flatten().for_each(|uuid| redactor.text(uuid));
         }

@@ -5,8 +5,8 @@
 use std::ffi::c_int;
 
 use crate::{
-    capture::Answer,
-    discovery::{Loader, NotInstalled, functions, out},
+    raw::Answer,
+    system::{Loader, NotInstalled, functions, out},
 };
 
 /// Newest first. The unversioned name finds a version that this list does not know.

@@ -3,16 +3,8 @@
 #[cfg(feature = "probe")]
 mod bindings;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Info, Report, Source, Tier};
-#[cfg(feature = "probe")]
-use crate::discovery::{Job, Loader, NotInstalled};
-use crate::{
-    Property, Reason, Unknown, Vendor, Version,
-    capture::{Answer, Host, Redactor},
-    property::key,
-};
+use super::prelude::*;
+use crate::{Reason, Unknown, Version, property::key};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -22,10 +14,10 @@ pub(crate) struct Cudart {
 
 impl Source for Cudart {
     const INFO: Info = Info {
-        tier: Tier::Runtime,
         vendor: Some(Vendor::Nvidia),
-        systems: &["linux", "windows"],
+
         offers: &[&[Property::CUDA_RUNTIME_VERSION]],
+        ..Info::RUNTIME
     };
 
     #[cfg(feature = "probe")]

@@ -7,7 +7,7 @@ use std::{fs::File, io, os::fd::AsRawFd};
 use rustix::ioctl::{Opcode, opcode};
 
 use super::{Device, Drm, replies};
-use crate::{capture::Answer, discovery::Sysroot};
+use crate::{raw::Answer, system::Sysroot};
 
 const COMMAND_BASE: u8 = 0x40;
 const I915_QUERY: Opcode = opcode::read_write::<I915Query>(b'd', COMMAND_BASE + 0x39);

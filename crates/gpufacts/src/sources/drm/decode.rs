@@ -4,8 +4,8 @@ use super::{Device, Region};
 use crate::{
     Bytes, Kind, Reason, Unknown, Vendor, View,
     arch::intel,
-    capture::{Host, plausible, within},
     property::key,
+    raw::{Host, plausible, within},
 };
 
 const CLASS_HOST: u16 = 0;

@@ -6,15 +6,7 @@ mod decode;
 #[cfg(all(feature = "probe", target_os = "linux"))]
 mod replies;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Info, Report, Source, Tier};
-#[cfg(feature = "probe")]
-use crate::discovery::{Job, Loader, NotInstalled};
-use crate::{
-    Property, Vendor,
-    capture::{Answer, Host, Redactor},
-};
+use super::prelude::*;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -66,10 +58,10 @@ const OFFERS: &[Property] = &[
 
 impl Source for Drm {
     const INFO: Info = Info {
-        tier: Tier::Passive,
         vendor: Some(Vendor::Intel),
         systems: &["linux"],
         offers: &[OFFERS],
+        ..Info::PASSIVE
     };
 
     #[cfg(all(feature = "probe", target_os = "linux"))]

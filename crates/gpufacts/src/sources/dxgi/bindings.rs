@@ -21,8 +21,8 @@ use windows::{
 
 use super::Adapter;
 use crate::{
-    capture::Answer,
-    discovery::{Loader, functions, out},
+    raw::Answer,
+    system::{Loader, functions, out},
 };
 
 const MAX_ADAPTERS: u32 = 1024;

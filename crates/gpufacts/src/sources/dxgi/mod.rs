@@ -3,15 +3,11 @@
 #[cfg(all(feature = "probe", windows))]
 mod bindings;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Info, Report, Source, Tier};
-#[cfg(feature = "probe")]
-use crate::discovery::{Job, Loader, NotInstalled};
+use super::prelude::*;
 use crate::{
-    Bytes, Kind, PciAddress, Property, Reason, Status, Unknown, Version, View, arch,
-    capture::{Answer, Host, Redactor, plausible, sane_text, within},
+    Bytes, Kind, PciAddress, Reason, Status, Unknown, Version, View, arch,
     property::key,
+    raw::{plausible, sane_text, within},
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,8 +50,6 @@ const BASIC_RENDER_DRIVER: (u32, u32) = (0x1414, 0x8c);
 
 impl Source for Dxgi {
     const INFO: Info = Info {
-        tier: Tier::Passive,
-        vendor: None,
         systems: &["windows"],
         offers: &[&[
             Property::NAME,
@@ -66,6 +60,7 @@ impl Source for Dxgi {
             Property::MEMORY_DEDICATED,
             Property::MEMORY_SHARED,
         ]],
+        ..Info::PASSIVE
     };
 
     #[cfg(feature = "probe")]

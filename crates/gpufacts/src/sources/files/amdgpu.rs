@@ -4,8 +4,8 @@ use super::{Device, Files, hwmon};
 use crate::{
     Basis, Bytes, Hertz, Percent, Unknown, View,
     arch::amd,
-    capture::{Host, Redactor, plausible, sane_text, within},
     property::{Key, key},
+    raw::{Host, Redactor, plausible, sane_text, within},
 };
 
 const UNIQUE_ID: &str = "unique_id";
@@ -25,7 +25,7 @@ const CLOCKS: [(Key<Hertz>, Key<Hertz>, &str, &str); 2] = [
 ];
 
 #[cfg(feature = "probe")]
-pub(super) fn read(reader: &mut super::collect::Reader) {
+pub(super) fn read(reader: &mut super::reader::Reader) {
     use crate::Property;
     // These are the memory manager's counters, which do not go to the device.
     for pool in ["vram_total", "vram_used", "gtt_total", "gtt_used"] {

@@ -1,54 +1,12 @@
 //! Walking sysfs without waking anything.
 
-use std::{collections::BTreeMap, io::ErrorKind};
+use std::collections::BTreeMap;
 
-use super::{Access, Device, Files, nic, nvidia, place};
-use crate::{
-    Property, Vendor,
-    discovery::{Job, Sysroot},
+use super::{
+    Device, Files, amdgpu, hwmon, intel, iommu, link, nic, nvidia, place,
+    reader::{PCI, Reader},
 };
-
-pub(super) const PCI: &str = "sys/bus/pci/devices";
-
-const POWER: &str = "power/runtime_status";
-/// What `uevent` also holds, for trees that lack it.
-const IDS: &[&str] = &["class", "vendor", "device", "subsystem_vendor", "subsystem_device"];
-
-/// Reads one device's files into its record.
-pub(super) struct Reader<'a> {
-    pub job: &'a Job,
-    pub folder: String,
-    pub device: Device,
-}
-
-impl<'a> Reader<'a> {
-    /// Starts a record with the device's ids, and whether it sleeps.
-    pub fn new(job: &'a Job, folder: String, address: &str) -> Self {
-        let device = Device { address: address.to_owned(), ..Device::default() };
-        let mut reader = Self { job, folder, device };
-        reader.read("uevent");
-        if reader.device.uevent("PCI_ID").is_none() {
-            IDS.iter().for_each(|file| reader.read(file));
-        }
-        reader.read(POWER);
-        let is_suspended = matches!(reader.device.text(POWER), Some("suspended" | "suspending"));
-        reader.device.asleep = is_suspended && !job.wake;
-        reader
-    }
-
-    pub fn read(&mut self, file: &str) {
-        if let Some(text) = self.job.sysroot.read(&format!("{}/{file}", self.folder)) {
-            self.device.files.insert(file.to_owned(), text);
-        }
-    }
-
-    /// Reads a file that goes to the device: only if it is awake and one of `properties` is needed.
-    pub fn sample(&mut self, file: &str, properties: &[Property]) {
-        if !self.device.asleep && self.job.needs.any(properties) {
-            self.read(file);
-        }
-    }
-}
+use crate::{Property, Vendor, sources::Job, system::Sysroot};
 
 pub(super) fn read(job: &Job) -> Files {
     let root = &job.sysroot;
@@ -85,7 +43,7 @@ pub(super) fn read(job: &Job) -> Files {
         devices
             .iter()
             .flat_map(Device::nodes)
-            .map(|node| (node.clone(), access(root, &node)))
+            .map(|node| (node.clone(), root.access(&node)))
             .collect()
     });
     Files { devices, nics, system, nodes }
@@ -120,29 +78,21 @@ fn device(job: &Job, address: &str, is_in_nvidia_procfs: bool) -> Device {
         driver.or(reader.device.uevent("DRIVER")).or(is_in_nvidia_procfs.then_some("nvidia"));
     reader.device.driver = driver.map(str::to_owned);
 
-    super::link::read(&mut reader);
+    link::read(&mut reader);
     if job.needs.0.is_none() {
-        super::iommu::read(&mut reader);
+        iommu::read(&mut reader);
     }
     if reader.device.vendor() == Some(Vendor::Intel) {
-        super::intel::read(&mut reader);
+        intel::read(&mut reader);
     }
     if reader.device.vendor() == Some(Vendor::Nvidia) {
         nvidia::read(&mut reader);
     }
     if reader.device.driver.as_deref() == Some("amdgpu") {
-        super::amdgpu::read(&mut reader);
+        amdgpu::read(&mut reader);
     }
     if reader.device.driver.as_deref() != Some("nvidia") {
-        super::hwmon::read(&mut reader);
+        hwmon::read(&mut reader);
     }
     reader.device
-}
-
-pub(in crate::sources) fn access(root: &Sysroot, node: &str) -> Access {
-    match root.check_access(node) {
-        Ok(()) => Access::Granted,
-        Err(error) if error.kind() == ErrorKind::NotFound => Access::Missing,
-        Err(error) => Access::Refused { errno: error.raw_os_error().unwrap_or_default() },
-    }
 }

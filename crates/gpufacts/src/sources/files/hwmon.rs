@@ -1,7 +1,7 @@
 //! The sensors that any kernel driver publishes through hwmon.
 
 use super::Device;
-use crate::{Celsius, Unknown, View, Watts, capture::within, property::key};
+use crate::{Celsius, Unknown, View, Watts, property::key, raw::within};
 
 // The first of each list that a device has counts. Where there is no first temperature, as on
 // MI300 and under xe, the second is the chip's.
@@ -10,7 +10,7 @@ const DRAW: &[&str] = &["power1_average", "power1_input"];
 const LIMIT: &[&str] = &["power1_cap", "power1_max"];
 
 #[cfg(feature = "probe")]
-pub(super) fn read(reader: &mut super::collect::Reader) {
+pub(super) fn read(reader: &mut super::reader::Reader) {
     use crate::Property;
     for (files, property) in [
         (TEMPERATURE, Property::TEMPERATURE),
@@ -24,7 +24,7 @@ pub(super) fn read(reader: &mut super::collect::Reader) {
 /// Reads the first of a sensor's files that answers, if the device is awake and it is needed.
 #[cfg(feature = "probe")]
 pub(super) fn sample(
-    reader: &mut super::collect::Reader,
+    reader: &mut super::reader::Reader,
     files: &[&str],
     properties: &[crate::Property],
 ) {

@@ -4,8 +4,8 @@ use super::Device;
 use crate::{
     Bytes, Hertz, Kind, Unknown, View,
     arch::intel,
-    capture::{Host, plausible, within},
     property::key,
+    raw::{Host, plausible, within},
 };
 
 /// A device's record keeps the files of its DRM card below this name.
@@ -21,7 +21,7 @@ const TILE_MEMORY: &str = "physical_vram_size_bytes";
 const TILES: &str = "tiles";
 
 #[cfg(feature = "probe")]
-pub(super) fn read(reader: &mut super::collect::Reader) {
+pub(super) fn read(reader: &mut super::reader::Reader) {
     use crate::Property;
 
     let (job, folder) = (reader.job, reader.folder.clone());

@@ -15,15 +15,15 @@ fn translates(gpu: &Device) -> Option<bool> {
 }
 
 #[cfg(feature = "probe")]
-pub(super) fn read(reader: &mut super::collect::Reader) {
+pub(super) fn read(reader: &mut super::reader::Reader) {
     reader.read(MODE);
     // Reading configuration space wakes a bridge.
     if translates(&reader.device) != Some(true) || reader.device.asleep {
         return;
     }
     for bridge in &mut reader.device.bridges {
-        let config = format!("{}/{}/config", super::collect::PCI, bridge.address);
-        if let Some(control) = acs_control(&reader.job.sysroot.path(&config)) {
+        let config = format!("{}/{}/config", super::reader::PCI, bridge.address);
+        if let Some(control) = reader.job.sysroot.open(&config).ok().and_then(acs_control) {
             bridge.files.insert(ACS_CONTROL.to_owned(), control.to_string());
         }
     }
@@ -31,12 +31,11 @@ pub(super) fn read(reader: &mut super::collect::Reader) {
 
 /// Zero for a bridge without ACS. Only root can read past the first 64 bytes.
 #[cfg(feature = "probe")]
-fn acs_control(config: &std::path::Path) -> Option<u16> {
+fn acs_control(mut file: std::fs::File) -> Option<u16> {
     use std::io::{Read, Seek, SeekFrom};
 
     const ACS: u32 = 0xd;
     const EXTENDED: u32 = 0x100;
-    let mut file = std::fs::File::open(config).ok()?;
     let mut word = |at: u32| {
         let mut bytes = [0; 4];
         file.seek(SeekFrom::Start(at.into())).and_then(|_| file.read_exact(&mut bytes)).ok()?;

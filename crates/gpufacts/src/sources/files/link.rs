@@ -2,14 +2,15 @@
 
 use super::Device;
 use crate::{
-    BytesPerSecond, Unknown, Vendor, View,
-    capture::{plausible, within},
+    Unknown, Vendor, View,
+    arch::pcie,
     property::key,
+    raw::{plausible, within},
 };
 
 #[cfg(feature = "probe")]
-pub(super) fn read(reader: &mut super::collect::Reader) {
-    use super::collect::Reader;
+pub(super) fn read(reader: &mut super::reader::Reader) {
+    use super::reader::Reader;
     use crate::{PciAddress, Property};
 
     /// Reading these goes to the device, and so wakes it.
@@ -38,7 +39,7 @@ pub(super) fn read(reader: &mut super::collect::Reader) {
 }
 
 fn own_bridges(gpu: &Device) -> usize {
-    crate::arch::pci_ids::own_bridges(gpu.pci_ids()[0], gpu.bridges.iter().map(Device::pci_ids))
+    pcie::own_bridges(gpu.pci_ids()[0], gpu.bridges.iter().map(Device::pci_ids))
 }
 
 pub(super) fn describe(view: &mut View, gpu: &Device) {
@@ -75,18 +76,7 @@ pub(super) fn describe(view: &mut View, gpu: &Device) {
         .get(key::PCI_LINK_MAX_GENERATION)
         .map(|card| of_slot.map_or(card, |slot| slot.min(card)));
     view.wiring.pcie_bandwidth =
-        usable.zip(view.claims.get(key::PCI_LINK_WIDTH)).and_then(pcie_peak);
-}
-
-/// What a PCIe link carries in one direction, less its line code.
-pub(in crate::sources) fn pcie_peak((generation, lanes): (u32, u32)) -> Option<BytesPerSecond> {
-    let lane: u64 = match generation {
-        1 | 2 => 250_000_000 * u64::from(generation),
-        3..=5 => (1_000_000_000 << (generation - 3)) * 128 / 130,
-        6 | 7 => (1_000_000_000 << (generation - 3)) * 242 / 256,
-        _ => return None,
-    };
-    plausible::LINK_WIDTH.contains(&lanes).then(|| BytesPerSecond::new(lane * u64::from(lanes)))
+        usable.zip(view.claims.get(key::PCI_LINK_WIDTH)).and_then(pcie::peak);
 }
 
 /// The generation of a speed such as `16.0 GT/s PCIe`.

@@ -11,21 +11,13 @@ mod nic;
 mod nvidia;
 mod pci;
 mod place;
+#[cfg(feature = "probe")]
+mod reader;
 
 use std::{collections::BTreeMap, str::FromStr};
 
-use serde::{Deserialize, Serialize};
-
-#[cfg(feature = "probe")]
-pub(super) use self::collect::access;
-pub(super) use self::link::pcie_peak;
-use super::{Info, Report, Source, Tier};
-#[cfg(feature = "probe")]
-use crate::discovery::{Job, Loader, NotInstalled};
-use crate::{
-    PciId, Vendor,
-    capture::{Host, Redactor},
-};
+use super::prelude::*;
+use crate::{PciId, raw::Access};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -57,27 +49,6 @@ struct Device {
     /// The bridges above a GPU, the nearest first. They are read only for link properties.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     bridges: Vec<Device>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Access {
-    Granted,
-    Missing,
-    Refused { errno: i32 },
-}
-
-impl Access {
-    /// What it means for a GPU that needs the node.
-    pub(super) fn obstacle(self) -> Option<crate::Status> {
-        /// The errno with which a device cgroup refuses, where a file's mode gives `EACCES`.
-        const EPERM: i32 = 1;
-        match self {
-            Self::Granted => None,
-            Self::Missing | Self::Refused { errno: EPERM } => Some(crate::Status::Hidden),
-            Self::Refused { .. } => Some(crate::Status::Denied),
-        }
-    }
 }
 
 impl Device {
@@ -121,8 +92,8 @@ impl Device {
 }
 
 impl Source for Files {
-    // Files are always read, so the planner needs no list of what they hold.
-    const INFO: Info = Info { tier: Tier::Files, vendor: None, systems: &["linux"], offers: &[] };
+    // Some of these files are answered by the device.
+    const INFO: Info = Info { may_block: true, ..Info::FILES };
 
     #[cfg(feature = "probe")]
     fn collect(job: &Job, _: &mut Loader) -> Result<Self, NotInstalled> {

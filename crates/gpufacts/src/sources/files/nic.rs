@@ -2,9 +2,9 @@
 
 use super::{Device, place};
 use crate::{
-    capture::{Host, Redactor, sane_text},
     claim::Claims,
     property::key,
+    raw::{Host, Redactor, sane_text},
     topology::{Nic, Place},
 };
 
@@ -14,7 +14,7 @@ const INTERFACES: &str = "net";
 
 /// Leaves out a virtual function whose physical one is here too.
 #[cfg(feature = "probe")]
-pub(super) fn read(job: &crate::discovery::Job, folder: String, address: &str) -> Option<Device> {
+pub(super) fn read(job: &crate::sources::Job, folder: String, address: &str) -> Option<Device> {
     let root = &job.sysroot;
     if root.link(&format!("{folder}/physfn")).is_some() {
         return None;
@@ -28,7 +28,7 @@ pub(super) fn read(job: &crate::discovery::Job, folder: String, address: &str) -
     let files = names.into_iter().filter_map(|(list, name)| Some((list.to_owned(), name?)));
     let device =
         Device { address: address.to_owned(), files: files.collect(), ..Device::default() };
-    let mut reader = super::collect::Reader { job, folder, device };
+    let mut reader = super::reader::Reader { job, folder, device };
     place::read(&mut reader);
     Some(reader.device)
 }

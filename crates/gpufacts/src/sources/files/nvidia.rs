@@ -3,9 +3,9 @@
 use super::{Device, Files};
 use crate::{
     Vendor, Version, View, arch,
-    capture::{Host, Redactor, sane_text},
     claim::Claims,
     property::key,
+    raw::{Host, Redactor, sane_text},
 };
 
 pub(super) const GPUS: &str = "proc/driver/nvidia/gpus";
@@ -16,7 +16,7 @@ const INFORMATION: &str = "nvidia/information";
 const NUMA_STATUS: &str = "nvidia/numa_status";
 
 #[cfg(feature = "probe")]
-pub(super) fn read(reader: &mut super::collect::Reader) {
+pub(super) fn read(reader: &mut super::reader::Reader) {
     let (job, device) = (reader.job, &mut reader.device);
     let numa = job.needs.has(crate::Property::NUMA_MEMORY_NODE).then_some(NUMA_STATUS);
     // Reading them resumes the GPU.

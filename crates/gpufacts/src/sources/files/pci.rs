@@ -4,8 +4,8 @@ use super::{Device, Files, iommu, link, place};
 use crate::{
     Kind, Status, Unknown, View,
     arch::pci_ids,
-    capture::{Host, sane_text},
     property::key,
+    raw::{Host, sane_text},
 };
 
 /// Drivers that only hold a device for a virtual machine.

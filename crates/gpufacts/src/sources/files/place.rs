@@ -1,12 +1,10 @@
 //! Where a PCI function is: its NUMA node, and the way down to it.
 
 use super::Device;
-use crate::{
-    CpuList, Unknown, capture::Host, claim::Claims, property::key, topology::wiring::PciPath,
-};
+use crate::{CpuList, Unknown, claim::Claims, property::key, raw::Host, topology::wiring::PciPath};
 
 #[cfg(feature = "probe")]
-pub(super) fn read(reader: &mut super::collect::Reader) {
+pub(super) fn read(reader: &mut super::reader::Reader) {
     let link = reader.job.sysroot.link(&reader.folder);
     reader.device.path = link.map(|path| path.trim_start_matches("../").to_owned());
     // The kernel answers these from its own memory.

@@ -5,7 +5,7 @@
 use std::ffi::{c_char, c_int};
 
 use super::{Device, Hip};
-use crate::discovery::{Loader, NotInstalled, c_text, functions, out};
+use crate::system::{Loader, NotInstalled, c_text, functions, out};
 
 /// ROCm's packages do not always put their folder on the loader's path.
 pub(crate) const NAMES: &[&str] = if cfg!(windows) {

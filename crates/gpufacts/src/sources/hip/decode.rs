@@ -6,8 +6,8 @@ use super::{Device, Hip};
 use crate::{
     Basis, Bytes, Hertz, PciAddress, Reason, Unknown, Vendor, View,
     arch::amd,
-    capture::{Host, plausible, sane_text, within},
     property::key,
+    raw::{Host, plausible, sane_text, within},
     sources::Report,
 };
 

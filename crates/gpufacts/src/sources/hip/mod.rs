@@ -6,18 +6,10 @@ mod decode;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 #[cfg(feature = "probe")]
 pub(crate) use self::decode::explain;
-use super::{Info, Report, Source, Tier};
-#[cfg(feature = "probe")]
-use crate::discovery::{Job, Loader, NotInstalled};
-use crate::{
-    Property, Vendor,
-    arch::{amd, nvidia},
-    capture::{Answer, Host, Redactor},
-};
+use super::prelude::*;
+use crate::arch::{amd, nvidia};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -56,10 +48,11 @@ const OFFERS: &[Property] = &[
 
 impl Source for Hip {
     const INFO: Info = Info {
-        tier: Tier::Runtime,
         vendor: Some(Vendor::Amd),
-        systems: &["linux", "windows"],
+
         offers: &[OFFERS, amd::OFFERS, nvidia::FEATURE_OFFERS],
+        variables: &["GPU_ENABLE_WGP_MODE", "HSA_OVERRIDE_GFX_VERSION*", "HSA_XNACK"],
+        ..Info::RUNTIME
     };
 
     #[cfg(feature = "probe")]
@@ -72,7 +65,7 @@ impl Source for Hip {
     }
 
     fn redact(&mut self, redactor: &Redactor) {
-        for device in self.devices.ok_mut().into_iter().flatten().filter_map(Answer::ok_mut) {
+        for device in self.devices.items_mut().filter_map(Answer::ok_mut) {
             device.uuid = redactor.digits(&device.uuid);
         }
     }

@@ -6,8 +6,8 @@ use super::{Device, OsDevice};
 use crate::{
     Bytes, Kind, PciId, Unknown, Vendor, View,
     arch::{self, amd, intel, pci_ids},
-    capture::{Host, plausible, sane_text, within},
     property::{Key, key},
+    raw::{Host, plausible, sane_text, within},
     value::Uuid,
 };
 

@@ -7,17 +7,9 @@ mod place;
 
 use std::{collections::BTreeMap, str::FromStr};
 
-use serde::{Deserialize, Serialize};
-
 pub(crate) use self::parse::parse;
-use super::{Info, Report, Source, Tier};
-#[cfg(feature = "probe")]
-use crate::discovery::{Job, Loader, NotInstalled};
-use crate::{
-    PciAddress, PciId, Reason, Unknown, Vendor,
-    capture::{Host, Redactor, sane_text},
-    topology::Nic,
-};
+use super::prelude::*;
+use crate::{PciAddress, PciId, Reason, Unknown, raw::sane_text, topology::Nic};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -171,7 +163,7 @@ impl Hwloc {
 }
 
 impl Source for Hwloc {
-    const INFO: Info = Info { tier: Tier::Files, vendor: None, systems: &[], offers: &[] };
+    const INFO: Info = Info { systems: &[], ..Info::FILES };
 
     #[cfg(feature = "probe")]
     fn collect(_: &Job, _: &mut Loader) -> Result<Self, NotInstalled> {

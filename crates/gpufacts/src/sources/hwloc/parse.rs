@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::{Device, Function, Hwloc, Matrix, NumaNode, OsDevice, Role, fabric, gpu};
-use crate::{capture::Host, text::quoted};
+use crate::{raw::Host, text::quoted};
 
 const MAX_XML_NODES: u32 = 1 << 20;
 const MAX_DEPTH: usize = 64;

@@ -70,7 +70,7 @@ fn own_bridges(device: &Device) -> usize {
     let vendor_id = device.function.ids()[1].filter(|_| device.function.is_gpu());
     let bridges =
         device.bridges.iter().map(|bridge| bridge.ids()).map(|[_, vendor, id, ..]| [vendor, id]);
-    crate::arch::pci_ids::own_bridges(vendor_id, bridges)
+    crate::arch::pcie::own_bridges(vendor_id, bridges)
 }
 
 fn path(device: &Device) -> Option<PciPath> {

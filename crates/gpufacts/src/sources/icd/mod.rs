@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::Report;
 use crate::{
     Bytes, Kind, PciAddress, Property, Status, Unknown, Vendor, View, arch,
-    capture::{Redactor, plausible, sane_text, within},
     property::key,
+    raw::{Redactor, plausible, sane_text, within},
     value::Uuid,
 };
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::{Kfd, Node, Properties};
 use crate::{
     Property,
-    discovery::{Job, NotInstalled, Sysroot},
-    sources::files::access,
+    sources::Job,
+    system::{NotInstalled, Sysroot},
 };
 
 const NODES: &str = "sys/class/kfd/kfd/topology/nodes";
@@ -84,7 +84,7 @@ fn node(job: &Job, number: u32) -> Node {
             (is_awake || job.wake).then(|| of_card("current_compute_partition")).flatten();
     }
     let minor = node.get("drm_render_minor").filter(|_| is_awake && root.path("dev").is_dir());
-    node.render_access = minor.map(|minor| access(root, &format!("dev/dri/renderD{minor}")));
-    node.kfd_access = minor.map(|_| access(root, "dev/kfd"));
+    node.render_access = minor.map(|minor| root.access(&format!("dev/dri/renderD{minor}")));
+    node.kfd_access = minor.map(|_| root.access("dev/kfd"));
     node
 }

@@ -6,9 +6,9 @@ use super::{Kfd, Node, Properties};
 use crate::{
     Basis, Bytes, Hertz, Reason, Status, Unknown, Vendor, View,
     arch::{amd, pci_ids},
-    capture::{Host, plausible, sane_text, within},
     claim::Claims,
     property::key,
+    raw::{Host, plausible, sane_text, within},
 };
 
 /// The heap types of video memory: the part that the CPU can see, and the rest.

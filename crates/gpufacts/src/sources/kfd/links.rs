@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::{Kfd, Node, Properties};
 use crate::{
     BytesPerSecond, Reason, Unknown, View,
-    capture::Host,
     property::key,
+    raw::Host,
     topology::{
         LinkKind,
         wiring::{Peer, Port},

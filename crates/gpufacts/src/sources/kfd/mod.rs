@@ -9,16 +9,8 @@ mod links;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Info, Report, Source, Tier, files::Access};
-#[cfg(feature = "probe")]
-use crate::discovery::{Job, Loader, NotInstalled};
-use crate::{
-    PciAddress, Vendor,
-    arch::amd,
-    capture::{Host, Redactor},
-};
+use super::prelude::*;
+use crate::{PciAddress, arch::amd, raw::Access};
 
 /// The numbers in one `properties` file, by name.
 type Properties = BTreeMap<String, u64>;
@@ -94,8 +86,7 @@ impl Node {
 }
 
 impl Source for Kfd {
-    const INFO: Info =
-        Info { tier: Tier::Files, vendor: Some(Vendor::Amd), systems: &["linux"], offers: &[] };
+    const INFO: Info = Info { vendor: Some(Vendor::Amd), ..Info::FILES };
 
     #[cfg(feature = "probe")]
     fn collect(job: &Job, _: &mut Loader) -> Result<Self, NotInstalled> {

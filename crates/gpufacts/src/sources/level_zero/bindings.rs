@@ -9,15 +9,14 @@ use std::{ffi::c_void, ptr};
 
 use super::{
     Device, LevelZero, Memory, Properties,
-    fabric::{Port, State},
     layout::*,
-    sysman::{self, Card, Module},
+    sysman::{self, Card, Module, Port, State},
 };
 use crate::{
     Property,
-    capture::Answer,
-    discovery::{Loader, NotInstalled, c_text, functions, out},
     property::Needs,
+    raw::Answer,
+    system::{Loader, NotInstalled, c_text, functions, out},
     value::Uuid,
 };
 
@@ -118,7 +117,7 @@ fn listed(api: &Api, handle: Handle) -> Device {
     let root = query(api.zeDeviceGetRootDevice, handle, ptr::null_mut());
     let root = root.ok().filter(|root| !root.is_null() && **root != handle);
     Device {
-        sub_devices: tiles.ok().into_iter().flatten().map(|tile| device(api, *tile)).collect(),
+        sub_devices: tiles.items().map(|tile| device(api, *tile)).collect(),
         root: root.map(|root| Box::new(device(api, *root))),
         ..device(api, handle)
     }
@@ -173,11 +172,10 @@ fn card(api: &Api, handle: Handle, needs: &Needs) -> Card {
         sub_devices: properties.map(|raw| raw.sub_devices),
         modules: list(api.zesDeviceEnumMemoryModules, handle, ptr::null_mut())
             .map(|all| all.into_iter().map(|handle| module(api, handle)).collect()),
-        ports: match needs.has(Property::FABRIC_LINKS) {
-            true => list(api.zesDeviceEnumFabricPorts, handle, ptr::null_mut())
-                .map(|all| all.into_iter().map(|handle| port(api, handle)).collect()),
-            false => Answer::NotAsked,
-        },
+        ports: Answer::when(needs.has(Property::FABRIC_LINKS), || {
+            list(api.zesDeviceEnumFabricPorts, handle, ptr::null_mut())
+                .map(|all| all.into_iter().map(|handle| port(api, handle)).collect())
+        }),
     }
 }
 

@@ -1,33 +1,18 @@
 //! What Sysman says of Xe Link.
 
-use serde::{Deserialize, Serialize};
-
-use super::{decode::explain, sysman::Card};
+use super::{
+    status::explain,
+    sysman::{Card, State},
+};
 use crate::{
     BytesPerSecond, PciAddress, Unknown, View,
-    capture::Answer,
     property::key,
+    raw::Answer,
     topology::{LinkKind, wiring},
 };
 
 pub(super) const HEALTHY: u32 = 1;
 pub(super) const DEGRADED: u32 = 2;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub(super) struct Port {
-    /// The number that all the ports of its card have.
-    pub fabric_id: Answer<u32>,
-    pub state: Answer<State>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct State {
-    pub status: u32,
-    pub remote_fabric_id: u32,
-    /// Of all its lanes, in one direction, or -1.
-    pub bits_a_second: i64,
-}
 
 fn up(card: &Card) -> Result<Vec<State>, Unknown> {
     let states = card.ports.get(explain)?.iter().map(|port| port.state.get(explain).copied());
@@ -38,9 +23,7 @@ fn up(card: &Card) -> Result<Vec<State>, Unknown> {
 
 /// Takes each view with its card in Sysman's list.
 pub(super) fn describe(views: &mut [View], cards: &[Result<&Card, Unknown>]) {
-    let owns = |card: &Card, id| {
-        card.ports.ok().into_iter().flatten().any(|port| port.fabric_id == Answer::Ok(id))
-    };
+    let owns = |card: &Card, id| card.ports.items().any(|port| port.fabric_id == Answer::Ok(id));
     let addresses: Vec<Option<PciAddress>> = views.iter().map(|v| v.identity.address).collect();
     let port = |state: &State| {
         let is_remote = |card: &Result<&Card, _>| {

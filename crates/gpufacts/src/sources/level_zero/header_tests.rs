@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use super::{bindings, decode, fabric, layout::*, sysman};
+use super::{bindings, decode, fabric, layout::*, status, sysman};
 
 macro_rules! layouts {
     ($($ours:ident = $theirs:literal $(, $stype:literal)? { $($field:ident = $name:literal),* })*) => {{
@@ -84,12 +84,12 @@ fn layouts_and_constants_are_the_headers() {
         ("ZE_DEVICE_PROPERTY_FLAG_INTEGRATED", decode::FLAG_INTEGRATED.into()),
         ("ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE", decode::FLAG_SUB_DEVICE.into()),
         ("ZE_DEVICE_PROPERTY_FLAG_ECC", decode::FLAG_ECC.into()),
-        ("ZE_RESULT_ERROR_DEVICE_LOST", decode::DEVICE_LOST),
-        ("ZE_RESULT_ERROR_INSUFFICIENT_PERMISSIONS", decode::INSUFFICIENT_PERMISSIONS),
-        ("ZE_RESULT_ERROR_NOT_AVAILABLE", decode::NOT_AVAILABLE),
-        ("ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE", decode::DEPENDENCY_UNAVAILABLE),
-        ("ZE_RESULT_ERROR_UNINITIALIZED", decode::UNINITIALIZED),
-        ("ZE_RESULT_ERROR_UNSUPPORTED_FEATURE", decode::UNSUPPORTED_FEATURE),
+        ("ZE_RESULT_ERROR_DEVICE_LOST", status::DEVICE_LOST),
+        ("ZE_RESULT_ERROR_INSUFFICIENT_PERMISSIONS", status::INSUFFICIENT_PERMISSIONS),
+        ("ZE_RESULT_ERROR_NOT_AVAILABLE", status::NOT_AVAILABLE),
+        ("ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE", status::DEPENDENCY_UNAVAILABLE),
+        ("ZE_RESULT_ERROR_UNINITIALIZED", status::UNINITIALIZED),
+        ("ZE_RESULT_ERROR_UNSUPPORTED_FEATURE", status::UNSUPPORTED_FEATURE),
     ];
     facts.extend(constants.map(|(name, value)| (name.to_owned(), value as usize)));
     crate::header_check::assert_facts("zehdr/usr/include/level_zero/zes_api.h", facts);

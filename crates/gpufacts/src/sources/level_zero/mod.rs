@@ -8,20 +8,13 @@ mod fabric;
 mod header_tests;
 #[cfg(feature = "probe")]
 pub(crate) mod layout;
+mod status;
 mod sysman;
 
-use serde::{Deserialize, Serialize};
-
 #[cfg(feature = "probe")]
-pub(crate) use self::decode::{UNINITIALIZED, explain};
-use super::{Info, Report, Source, Tier};
-#[cfg(feature = "probe")]
-use crate::discovery::{Job, Loader, NotInstalled};
-use crate::{
-    Property, Vendor,
-    arch::intel::Topology,
-    capture::{Answer, Host, Redactor},
-};
+pub(crate) use self::status::{UNINITIALIZED, explain};
+use super::prelude::*;
+use crate::arch::intel::Topology;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -95,10 +88,11 @@ const OFFERS: &[Property] = &[
 
 impl Source for LevelZero {
     const INFO: Info = Info {
-        tier: Tier::Runtime,
         vendor: Some(Vendor::Intel),
-        systems: &["linux", "windows"],
+
         offers: &[OFFERS, Topology::OFFERS, sysman::OFFERS],
+        variables: &["ZES_ENABLE_SYSMAN"],
+        ..Info::RUNTIME
     };
 
     #[cfg(feature = "probe")]
@@ -111,8 +105,8 @@ impl Source for LevelZero {
     }
 
     fn redact(&mut self, redactor: &Redactor) {
-        self.devices.ok_mut().into_iter().flatten().for_each(|device| device.redact(redactor));
-        let cards = self.sysman.ok_mut().into_iter().flatten();
+        self.devices.items_mut().for_each(|device| device.redact(redactor));
+        let cards = self.sysman.items_mut();
         cards.filter_map(|card| card.uuid.ok_mut()).for_each(|uuid| redactor.text(uuid));
     }
 }

@@ -1,14 +1,14 @@
-//! What Sysman says of memory modules.
+//! Sysman's answers, and what they say of memory modules.
 
 use serde::{Deserialize, Serialize};
 
-use super::decode::explain;
+use super::status::explain;
 use crate::{
     Bytes, BytesPerSecond, Property, Unknown,
     arch::intel::{free_memory, sum},
-    capture::{Answer, plausible, within},
     claim::Claims,
     property::key,
+    raw::{Answer, plausible, within},
     value::MemoryTier,
 };
 
@@ -22,7 +22,7 @@ pub(super) struct Card {
     pub uuid: Answer<String>,
     pub sub_devices: Answer<u32>,
     pub modules: Answer<Vec<Module>>,
-    pub ports: Answer<Vec<super::fabric::Port>>,
+    pub ports: Answer<Vec<Port>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -35,6 +35,22 @@ pub(super) struct Module {
     pub free: Answer<u64>,
     pub size: Answer<u64>,
     pub max_bandwidth: Answer<u64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Port {
+    /// The number that all the ports of its card have.
+    pub fabric_id: Answer<u32>,
+    pub state: Answer<State>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct State {
+    pub status: u32,
+    pub remote_fabric_id: u32,
+    /// Of all its lanes, in one direction, or -1.
+    pub bits_a_second: i64,
 }
 
 pub(super) const OFFERS: &[Property] = &[

@@ -3,16 +3,12 @@
 #[cfg(all(feature = "probe", target_os = "macos"))]
 mod bindings;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Info, Report, Source, Tier};
-#[cfg(feature = "probe")]
-use crate::discovery::{Job, Loader, NotInstalled};
+use super::prelude::*;
 use crate::{
-    Bytes, Kind, Property, Status, Vendor, View,
-    capture::{Host, Redactor, plausible, sane_text, within},
+    Bytes, Kind, Status, View,
     claim::Claims,
     property::key,
+    raw::{plausible, sane_text, within},
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -38,8 +34,6 @@ struct Device {
 
 impl Source for Metal {
     const INFO: Info = Info {
-        tier: Tier::Passive,
-        vendor: None,
         systems: &["macos"],
         offers: &[&[
             Property::NAME,
@@ -48,6 +42,7 @@ impl Source for Metal {
             Property::MEMORY_FREE,
             Property::MEMORY_TIER,
         ]],
+        ..Info::PASSIVE
     };
 
     #[cfg(feature = "probe")]

@@ -6,10 +6,10 @@ use std::ffi::{c_char, c_int, c_uint, c_ulong};
 
 use nvml_wrapper_sys::bindings as sys;
 
-use super::{ConfidentialState, Memory, Pci, RawProcess};
+use super::{ConfidentialState, Memory, Pci, RawProcess, status::*};
 use crate::{
-    capture::Answer,
-    discovery::{Loader, NotInstalled, c_text},
+    raw::Answer,
+    system::{Loader, NotInstalled, c_text},
 };
 
 const NAMES: &[&str] = if cfg!(windows) {
@@ -21,7 +21,6 @@ const NAMES: &[&str] = if cfg!(windows) {
 /// Over twice the longest text that the header allows.
 const TEXT: usize = 256;
 const MAX_PROCESSES: c_uint = 1 << 16;
-const INSUFFICIENT_SIZE: i64 = 7;
 
 type Symbol<F> = Result<F, libloading::Error>;
 type Status = sys::nvmlReturn_t;
@@ -206,8 +205,6 @@ impl Handle<'_> {
     }
 
     pub fn memory(self) -> Answer<Memory> {
-        const FUNCTION_NOT_FOUND: i64 = 13;
-        const VERSION_MISMATCH: i64 = 25;
         let api = &self.library.0;
         let second = fill(&api.nvmlDeviceGetMemoryInfo_v2, |f, info: &mut sys::nvmlMemory_v2_t| {
             info.version = size_of::<sys::nvmlMemory_v2_t>() as c_uint | 2 << 24;
@@ -215,9 +212,14 @@ impl Handle<'_> {
             unsafe { f(self.raw, info) }
         });
         match second {
-            Answer::NoSymbol | Answer::Error(FUNCTION_NOT_FOUND | VERSION_MISMATCH) => self
-                .get(&api.nvmlDeviceGetMemoryInfo)
-                .map(|m| Memory { total: m.total, reserved: None, used: m.used, free: m.free }),
+            Answer::NoSymbol | Answer::Error(FUNCTION_NOT_FOUND | ARGUMENT_VERSION_MISMATCH) => {
+                self.get(&api.nvmlDeviceGetMemoryInfo).map(|m| Memory {
+                    total: m.total,
+                    reserved: None,
+                    used: m.used,
+                    free: m.free,
+                })
+            }
             second => second.map(|m| Memory {
                 total: m.total,
                 reserved: Some(m.reserved),

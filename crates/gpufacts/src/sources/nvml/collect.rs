@@ -6,27 +6,23 @@ use super::{
     Common, Device, MigDevice, Nvml,
     bindings::{Handle, Library},
     collect_links,
+    status::NOT_FOUND,
 };
-use crate::{Property as P, capture::Answer, discovery::Job, property::Needs};
+use crate::{Property as P, property::Needs, raw::Answer, sources::Job};
 
 /// A count above this is garbage; the devices below it are still asked.
 const MAX_DEVICES: u32 = 1024;
-const NOT_FOUND: i64 = 6;
 
 const MEMORY: &[P] =
     &[P::MEMORY_TOTAL, P::MEMORY_RESERVED, P::MEMORY_ALLOCATABLE, P::MEMORY_USED, P::MEMORY_FREE];
 
-pub(super) fn when<T>(
-    needs: &Needs,
-    properties: &[P],
-    ask: impl FnOnce() -> Answer<T>,
-) -> Answer<T> {
-    if needs.any(properties) { ask() } else { Answer::NotAsked }
+fn when<T>(needs: &Needs, properties: &[P], ask: impl FnOnce() -> Answer<T>) -> Answer<T> {
+    Answer::when(needs.any(properties), ask)
 }
 
 /// For what is no property, and so is asked only when everything is.
 fn when_all<T>(needs: &Needs, ask: impl FnOnce() -> Answer<T>) -> Answer<T> {
-    if needs.0.is_none() { ask() } else { Answer::NotAsked }
+    Answer::when(needs.0.is_none(), ask)
 }
 
 pub(super) fn ask(library: &Library, job: &Job) -> Nvml {

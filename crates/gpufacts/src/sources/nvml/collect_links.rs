@@ -5,15 +5,13 @@ use nvml_wrapper_sys::bindings::{self as sys, field_id};
 use super::{
     Device,
     bindings::Handle,
-    collect::when,
-    decode::NOT_SUPPORTED,
     links::{Links, MAX_NODES, NvLink},
+    status::{INVALID_ARGUMENT, NOT_SUPPORTED},
 };
-use crate::{PciAddress, Property as P, capture::Answer, discovery::Job};
+use crate::{PciAddress, Property as P, raw::Answer, sources::Job};
 
 const MAX_LINKS: u32 = 36;
 const MAX_CPUS: u32 = 8192;
-const INVALID_ARGUMENT: i64 = 2;
 const STATE_ACTIVE: u32 = 1;
 /// An idle link in its low-power state, from which traffic wakes it.
 const STATE_SLEEP: u32 = 2;
@@ -31,7 +29,9 @@ pub(super) fn ask(
 ) -> Links {
     let (api, needs) = (&gpu.library.0, &job.needs);
     let mut links = Links {
-        memory_node: when(needs, &[P::NUMA_MEMORY_NODE], || gpu.get(&api.nvmlDeviceGetNumaNodeId)),
+        memory_node: Answer::when(needs.has(P::NUMA_MEMORY_NODE), || {
+            gpu.get(&api.nvmlDeviceGetNumaNodeId)
+        }),
         ..Links::default()
     };
     if needs.any(&[P::NUMA_NODE, P::CPUS, P::CPUS_ALLOWED]) && !is_placed_by_sysfs(of, job) {

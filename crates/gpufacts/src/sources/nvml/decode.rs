@@ -1,43 +1,19 @@
 //! What NVML's answers mean.
 
-use super::{Common, ConfidentialState, Device, Memory, MigDevice, Nvml, is_blank};
+use super::{Common, ConfidentialState, Device, Memory, MigDevice, Nvml, is_blank, status::*};
 use crate::{
     Bytes, Celsius, ComputeMode, ConfidentialCompute, Hertz, Kind, PciId, Percent, Process, Reason,
     Status, Unknown, Vendor, Version, View, Watts,
     arch::nvidia::{self, Arch},
-    capture::{Answer, Host, plausible, sane_text, within},
     claim::Claims,
     property::key,
+    raw::{Answer, Host, plausible, sane_text, within},
     sources::Report,
 };
 
-pub(super) const NOT_SUPPORTED: i64 = 3;
-const NO_PERMISSION: i64 = 4;
-const DRIVER_NOT_LOADED: i64 = 9;
-const GPU_IS_LOST: i64 = 15;
-const RESET_REQUIRED: i64 = 16;
-const VERSION_MISMATCH: i64 = 18;
 const VIRTUALIZATION_VGPU: u32 = 2;
 /// The most that Linux allows, and more than Windows hands out.
 const MAX_PID: u32 = 1 << 22;
-
-pub(super) fn explain(code: i64) -> Unknown {
-    let (reason, meaning) = match code {
-        NOT_SUPPORTED => (Reason::Unsupported, "not supported on this device"),
-        NO_PERMISSION => (Reason::Denied, "not permitted"),
-        8 => (Reason::Failed, "the GPU's power cables are not attached"),
-        DRIVER_NOT_LOADED => (Reason::NotInstalled, "NVIDIA's kernel driver is not loaded"),
-        12 => (Reason::NotInstalled, "a library that it needs is missing"),
-        13 => (Reason::Unsupported, "this driver version lacks the query"),
-        GPU_IS_LOST => (Reason::Lost, "the GPU has fallen off the bus"),
-        RESET_REQUIRED => (Reason::Lost, "the GPU needs a reset"),
-        17 => (Reason::Denied, "the operating system blocks access"),
-        VERSION_MISMATCH => (Reason::Failed, "the library and the kernel module differ in version"),
-        28 => (Reason::NotInstalled, "no GPU was found"),
-        _ => (Reason::Failed, "the query failed"),
-    };
-    Unknown::new(reason, format!("{meaning} (NVML error {code})"))
-}
 
 pub(super) fn report(answers: &Nvml, host: &Host) -> Report {
     let devices = match answers.init.get(explain).and_then(|()| answers.devices.get(explain)) {
@@ -240,7 +216,7 @@ fn readings(claims: &mut Claims, device: &Device) {
 fn processes(answers: &Common) -> Result<Vec<Process>, Unknown> {
     let compute = answers.compute_processes.get(explain)?;
     let mut processes = Vec::new();
-    for raw in compute.iter().chain(answers.graphics_processes.ok().into_iter().flatten()) {
+    for raw in compute.iter().chain(answers.graphics_processes.items()) {
         processes.push(Process {
             // One impossible record shows that the driver's layout is not the header's.
             pid: within(raw.pid, 1..=MAX_PID)?,
@@ -264,7 +240,7 @@ fn partitions(view: &mut View, device: &Device) {
     });
     view.claims.report(key::PARTITION_ENABLED, enabled);
     view.claims.report(key::PARTITION_COUNT, count);
-    view.partitions = device.mig_devices.ok().into_iter().flatten().map(mig_device).collect();
+    view.partitions = device.mig_devices.items().map(mig_device).collect();
 }
 
 fn mig_device(instance: &MigDevice) -> View {

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Device, decode::explain};
+use super::{Device, status::explain};
 use crate::{
     BytesPerSecond, CpuList, PciAddress, View,
-    capture::{Answer, Host},
+    arch::pcie,
     property::key,
-    sources::files::pcie_peak,
+    raw::{Answer, Host},
     topology::{
         LinkKind,
         wiring::{Peer, Port},
@@ -83,7 +83,7 @@ pub(super) fn describe(view: &mut View, device: &Device, all: &[Answer<Device>],
     let pcie = links.pcie_generation.ok().copied().zip(device.link_width.ok().copied());
     view.wiring.ports = links.nvlinks.ok().map(|up| up.iter().filter_map(port).collect());
     view.wiring.peer_access = links.peers.iter().filter_map(access).collect();
-    view.wiring.pcie_bandwidth = pcie.and_then(pcie_peak);
+    view.wiring.pcie_bandwidth = pcie.and_then(pcie::peak);
 
     let claims = &mut view.claims;
     claims.report(key::FABRIC_LINKS, links.nvlinks.get(explain).map(|up| up.len() as u32));

@@ -8,17 +8,10 @@ mod collect;
 mod collect_links;
 mod decode;
 mod links;
+mod status;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Info, Report, Source, Tier};
-#[cfg(feature = "probe")]
-use crate::discovery::{Job, Loader, NotInstalled};
-use crate::{
-    Property, Vendor,
-    arch::nvidia,
-    capture::{Answer, Host, Redactor},
-};
+use super::prelude::*;
+use crate::arch::nvidia;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -172,10 +165,10 @@ const OFFERS: &[Property] = &[
 
 impl Source for Nvml {
     const INFO: Info = Info {
-        tier: Tier::Passive,
         vendor: Some(Vendor::Nvidia),
-        systems: &["linux", "windows"],
+
         offers: &[OFFERS, nvidia::OFFERS, nvidia::FEATURE_OFFERS],
+        ..Info::PASSIVE
     };
 
     #[cfg(feature = "probe")]
@@ -188,12 +181,12 @@ impl Source for Nvml {
     }
 
     fn redact(&mut self, redactor: &Redactor) {
-        for device in self.devices.ok_mut().into_iter().flatten().filter_map(Answer::ok_mut) {
+        for device in self.devices.items_mut().filter_map(Answer::ok_mut) {
             device.common.redact(redactor);
             if let Some(serial) = device.serial.ok_mut().filter(|serial| !is_blank(serial)) {
                 redactor.name("serial", serial);
             }
-            let instances = device.mig_devices.ok_mut().into_iter().flatten();
+            let instances = device.mig_devices.items_mut();
             instances.for_each(|instance| instance.common.redact(redactor));
         }
     }

@@ -18,9 +18,9 @@ use opencl_sys::{
 
 use super::{Device, OpenCl, Platform, vendors};
 use crate::{
-    capture::Answer,
-    discovery::{Loader, NotInstalled, out},
+    raw::Answer,
     sources::icd::Ids,
+    system::{Loader, NotInstalled, out},
     value::Uuid,
 };
 

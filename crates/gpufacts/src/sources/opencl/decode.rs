@@ -4,8 +4,8 @@ use super::{Device, OpenCl, Platform};
 use crate::{
     Basis, Bytes, Hertz, Kind, Reason, Unknown, Vendor, View,
     arch::{amd, intel, nvidia},
-    capture::{Answer, Host, plausible},
     property::key,
+    raw::{Answer, Host, plausible},
     sources::{
         Report,
         icd::{self, Entry, Path, number},
@@ -39,9 +39,9 @@ pub(super) fn report(answers: &OpenCl, host: &Host) -> Report {
         Ok(platforms) => platforms,
         Err(problem) => return Report::failed(problem),
     };
-    let devices = platforms.iter().flat_map(|platform| {
-        platform.devices.ok().into_iter().flatten().map(move |device| (platform, device))
-    });
+    let devices = platforms
+        .iter()
+        .flat_map(|platform| platform.devices.items().map(move |device| (platform, device)));
     let views =
         (0..).zip(devices).filter_map(|(at, (platform, one))| view(platform, one, at, host));
     let mut report = icd::report(views.collect());

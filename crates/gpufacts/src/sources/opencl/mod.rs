@@ -8,15 +8,7 @@ mod vendors;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Info, Report, Source, Tier, icd};
-#[cfg(feature = "probe")]
-use crate::discovery::{Job, Loader, NotInstalled};
-use crate::{
-    Property,
-    capture::{Answer, Host, Redactor},
-};
+use super::{icd, prelude::*};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -45,14 +37,14 @@ struct Device {
 
 impl Source for OpenCl {
     const INFO: Info = Info {
-        tier: Tier::Runtime,
-        vendor: None,
         systems: &["linux", "windows", "macos"],
         offers: &[icd::OFFERS, OFFERS],
+        variables: &["OCL_ICD_FILENAMES", "OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"],
+        ..Info::RUNTIME
     };
 
     #[cfg(feature = "probe")]
-    fn drivers() -> Vec<super::Driver> {
+    fn drivers() -> Vec<Driver> {
         icd::find::drivers(vendors::installed(), vendors::library)
     }
 
@@ -69,8 +61,8 @@ impl Source for OpenCl {
     }
 
     fn redact(&mut self, redactor: &Redactor) {
-        for platform in self.platforms.ok_mut().into_iter().flatten() {
-            let devices = platform.devices.ok_mut().into_iter().flatten();
+        for platform in self.platforms.items_mut() {
+            let devices = platform.devices.items_mut();
             devices.for_each(|device| device.ids.redact(redactor));
         }
     }

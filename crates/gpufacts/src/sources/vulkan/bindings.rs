@@ -8,9 +8,9 @@ use ash::vk;
 
 use super::{Device, Heap, Vulkan};
 use crate::{
-    capture::Answer,
-    discovery::{Loader, NotInstalled, c_text, out},
+    raw::Answer,
     sources::icd::Ids,
+    system::{Loader, NotInstalled, c_text, out},
     value::Uuid,
 };
 

@@ -3,8 +3,8 @@
 use super::{Device, Heap, Vulkan};
 use crate::{
     Bytes, Kind, Reason, Unknown, Vendor, View,
-    capture::{Answer, Host, plausible, within},
     property::key,
+    raw::{Answer, Host, plausible, within},
     sources::{
         Report,
         icd::{self, Entry, Path, number},

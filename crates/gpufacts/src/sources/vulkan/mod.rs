@@ -8,15 +8,7 @@ mod manifests;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Info, Report, Source, Tier, icd};
-#[cfg(feature = "probe")]
-use crate::discovery::{Job, Loader, NotInstalled};
-use crate::{
-    Property,
-    capture::{Answer, Host, Redactor},
-};
+use super::{icd, prelude::*};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -45,14 +37,20 @@ struct Heap {
 
 impl Source for Vulkan {
     const INFO: Info = Info {
-        tier: Tier::Runtime,
-        vendor: None,
         systems: &["linux", "windows", "macos"],
         offers: &[icd::OFFERS, &[Property::MEMORY_FREE, Property::COMPUTE_WARP_WIDTH]],
+        variables: &[
+            "VK_ADD_DRIVER_FILES",
+            "VK_DRIVER_FILES",
+            "VK_ICD_FILENAMES",
+            "VK_LOADER_DRIVERS_DISABLE",
+            "VK_LOADER_DRIVERS_SELECT",
+        ],
+        ..Info::RUNTIME
     };
 
     #[cfg(feature = "probe")]
-    fn drivers() -> Vec<super::Driver> {
+    fn drivers() -> Vec<Driver> {
         icd::find::drivers(manifests::installed(), manifests::library)
     }
 
@@ -69,6 +67,6 @@ impl Source for Vulkan {
     }
 
     fn redact(&mut self, redactor: &Redactor) {
-        self.devices.ok_mut().into_iter().flatten().for_each(|device| device.ids.redact(redactor));
+        self.devices.items_mut().for_each(|device| device.ids.redact(redactor));
     }
 }

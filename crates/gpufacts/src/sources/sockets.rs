@@ -1,15 +1,7 @@
 //! Which CPUs share a socket and a core.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Info, Report, Source, Tier};
-#[cfg(feature = "probe")]
-use crate::discovery::{Job, Loader, NotInstalled};
-use crate::{
-    CpuList, Property, Unknown,
-    capture::{Host, Redactor},
-    property::key,
-};
+use super::prelude::*;
+use crate::{CpuList, Unknown, property::key};
 
 /// The kernel's cpulists, each once.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,12 +12,7 @@ pub(crate) struct Sockets {
 }
 
 impl Source for Sockets {
-    const INFO: Info = Info {
-        tier: Tier::Files,
-        vendor: None,
-        systems: &["linux"],
-        offers: &[&[Property::HOST_SOCKETS]],
-    };
+    const INFO: Info = Info { offers: &[&[Property::HOST_SOCKETS]], ..Info::FILES };
 
     #[cfg(feature = "probe")]
     fn collect(job: &Job, _: &mut Loader) -> Result<Self, NotInstalled> {

@@ -6,7 +6,7 @@ use std::ffi::{c_char, c_void};
 
 use libloading::Library;
 
-use crate::capture::Answer;
+use crate::raw::Answer;
 
 /// What the system's loader said for each name that was tried.
 #[derive(Clone, Debug)]

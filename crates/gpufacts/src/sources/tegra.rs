@@ -1,16 +1,7 @@
 //! Jetson's GPU, which is no PCI device and which NVML may not know.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Info, Report, Source, Tier};
-#[cfg(feature = "probe")]
-use crate::discovery::{Job, Loader, NotInstalled};
-use crate::{
-    Status, Unknown, Vendor, View,
-    arch::nvidia::Arch,
-    capture::{Host, Redactor},
-    property::key,
-};
+use super::prelude::*;
+use crate::{Status, Unknown, View, arch::nvidia::Arch, property::key};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -37,8 +28,7 @@ const CHIPS: [(&str, u32, &str); 5] = [
 ];
 
 impl Source for Tegra {
-    const INFO: Info =
-        Info { tier: Tier::Files, vendor: Some(Vendor::Nvidia), systems: &["linux"], offers: &[] };
+    const INFO: Info = Info { vendor: Some(Vendor::Nvidia), ..Info::FILES };
 
     #[cfg(feature = "probe")]
     fn collect(job: &Job, _: &mut Loader) -> Result<Self, NotInstalled> {

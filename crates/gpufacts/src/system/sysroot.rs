@@ -8,6 +8,8 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
+use crate::raw::Access;
+
 /// The kernel's text files hold a page or so.
 const MAX_FILE: u64 = 64 << 10;
 
@@ -70,5 +72,14 @@ impl Sysroot {
     /// Whether a device node could be opened, without opening it.
     pub fn check_access(&self, path: &str) -> io::Result<()> {
         super::os::check_access(&self.path(path))
+    }
+
+    /// The same, as a capture records it.
+    pub fn access(&self, path: &str) -> Access {
+        match self.check_access(path) {
+            Ok(()) => Access::Granted,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Access::Missing,
+            Err(error) => Access::Refused { errno: error.raw_os_error().unwrap_or_default() },
+        }
     }
 }

@@ -1,9 +1,10 @@
-//! A driver's raw answer to one question, and the checks that turn it into a value.
+//! A driver's raw answer to one question.
 
 use std::{fmt::Debug, ops::RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
+use super::{sane_text, within};
 use crate::{Reason, Unknown};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +29,11 @@ impl<T> Answer<T> {
             0 => Self::Ok(value()),
             code => Self::Error(code),
         }
+    }
+
+    /// Asks only where the answer is needed.
+    pub fn when(is_needed: bool, ask: impl FnOnce() -> Self) -> Self {
+        if is_needed { ask() } else { Self::NotAsked }
     }
 
     pub fn and_then<U>(self, next: impl FnOnce(T) -> Answer<U>) -> Answer<U> {
@@ -72,44 +78,19 @@ impl<T: Copy + Debug + PartialOrd> Answer<T> {
     }
 }
 
+impl<T> Answer<Vec<T>> {
+    /// None where there is no list.
+    pub fn items(&self) -> impl Iterator<Item = &T> {
+        self.ok().into_iter().flatten()
+    }
+
+    pub fn items_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.ok_mut().into_iter().flatten()
+    }
+}
+
 impl Answer<String> {
     pub fn text(&self, explain: Explain) -> Result<String, Unknown> {
         sane_text(self.get(explain)?)
     }
-}
-
-/// Refuses the zeros and absurd numbers that drivers give with a success code.
-pub(crate) fn within<T: Debug + PartialOrd>(
-    number: T,
-    range: RangeInclusive<T>,
-) -> Result<T, Unknown> {
-    if range.contains(&number) { Ok(number) } else { Err(Unknown::implausible(number)) }
-}
-
-/// Refuses text that is empty, was not UTF-8 or holds control characters.
-pub(crate) fn sane_text(text: &str) -> Result<String, Unknown> {
-    let trimmed = text.trim();
-    let garbage = |c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER;
-    if trimmed.is_empty() || trimmed.contains(garbage) {
-        return Err(Unknown::implausible(text));
-    }
-    Ok(trimmed.to_owned())
-}
-
-/// Bounds on what any GPU could report, far above today's.
-pub(crate) mod plausible {
-    use std::ops::RangeInclusive;
-
-    pub const MEMORY: RangeInclusive<u64> = 1 << 20..=1 << 50;
-    pub const CACHE: RangeInclusive<u64> = 1 << 10..=1 << 36;
-    pub const SHARED_MEMORY: RangeInclusive<u64> = 1 << 10..=1 << 26;
-    pub const UNITS: RangeInclusive<u32> = 1..=1 << 16;
-    pub const WARP_WIDTH: RangeInclusive<u32> = 1..=256;
-    pub const THREADS: RangeInclusive<u32> = 1..=1 << 16;
-    pub const REGISTERS: RangeInclusive<u32> = 1..=1 << 24;
-    pub const BUS_BITS: RangeInclusive<u32> = 8..=1 << 17;
-    pub const MAX_MHZ: RangeInclusive<u32> = 1..=100_000;
-    pub const CURRENT_MHZ: RangeInclusive<u32> = 0..=100_000;
-    pub const LINK_GENERATION: RangeInclusive<u32> = 1..=16;
-    pub const LINK_WIDTH: RangeInclusive<u32> = 1..=32;
 }

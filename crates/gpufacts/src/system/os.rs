@@ -2,7 +2,6 @@
 
 #![allow(unsafe_code)]
 
-pub(crate) use super::worker::await_workers;
 #[cfg(unix)]
 pub(crate) use unix::*;
 #[cfg(windows)]

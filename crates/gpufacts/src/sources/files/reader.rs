@@ -1,0 +1,46 @@
+//! Reading one device's files without waking it.
+
+use super::Device;
+use crate::{Property, sources::Job};
+
+pub(super) const PCI: &str = "sys/bus/pci/devices";
+
+const POWER: &str = "power/runtime_status";
+/// What `uevent` also holds, for trees that lack it.
+const IDS: &[&str] = &["class", "vendor", "device", "subsystem_vendor", "subsystem_device"];
+
+/// Reads one device's files into its record.
+pub(super) struct Reader<'a> {
+    pub job: &'a Job,
+    pub folder: String,
+    pub device: Device,
+}
+
+impl<'a> Reader<'a> {
+    /// Starts a record with the device's ids, and whether it sleeps.
+    pub fn new(job: &'a Job, folder: String, address: &str) -> Self {
+        let device = Device { address: address.to_owned(), ..Device::default() };
+        let mut reader = Self { job, folder, device };
+        reader.read("uevent");
+        if reader.device.uevent("PCI_ID").is_none() {
+            IDS.iter().for_each(|file| reader.read(file));
+        }
+        reader.read(POWER);
+        let is_suspended = matches!(reader.device.text(POWER), Some("suspended" | "suspending"));
+        reader.device.asleep = is_suspended && !job.wake;
+        reader
+    }
+
+    pub fn read(&mut self, file: &str) {
+        if let Some(text) = self.job.sysroot.read(&format!("{}/{file}", self.folder)) {
+            self.device.files.insert(file.to_owned(), text);
+        }
+    }
+
+    /// Reads a file that goes to the device: only if it is awake and one of `properties` is needed.
+    pub fn sample(&mut self, file: &str, properties: &[Property]) {
+        if !self.device.asleep && self.job.needs.any(properties) {
+            self.read(file);
+        }
+    }
+}
