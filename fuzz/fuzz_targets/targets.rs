@@ -22,7 +22,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
     let toolkit: Option<Version> = listing.lines().find_map(|line| line.parse().ok());
     for gpu in known.iter().take(8) {
-        let platform = Platform::new(*gpu).cuda_driver(Version::new(12, 4));
+        let platform = Platform::new(*gpu).with_cuda_driver(Version::new(12, 4));
         black_box((gpu.family(), platform.runs(&wanted, toolkit.as_ref())));
     }
 });

@@ -3,7 +3,7 @@
 use std::{fmt::Display, hint::black_box};
 
 use gpufacts::{
-    Capture, Machine, Property, binary,
+    Api, Capture, Machine, Property, binary,
     capacity::GpuTopology,
     cluster::{Export, Fingerprint},
     doctor,
@@ -11,7 +11,7 @@ use gpufacts::{
     select::Selector,
     targets::Platform,
     topology::Link,
-    visibility::{self, Api, Visibility},
+    visibility::{self, Visibility},
 };
 
 pub fn show(value: impl Display) {

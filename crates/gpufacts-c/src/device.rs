@@ -7,7 +7,10 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
-use gpufacts::runtime::{Api, Device, DeviceGuard, Entered};
+use gpufacts::{
+    Api,
+    runtime::{Device, DeviceGuard, Entered},
+};
 
 use crate::{
     boundary::{Text, call, create, free, give, given},

@@ -1,8 +1,8 @@
 //! Discovering or opening a machine, and finding its GPUs.
 
-use std::{ffi::CString, mem::MaybeUninit, path::Path, ptr};
+use std::{ffi::CString, mem::MaybeUninit, ptr};
 
-use gpufacts::{Capture, Discovery, ErrorKind, Machine, SourceState};
+use gpufacts::{Capture, Discovery, Machine};
 
 use crate::{
     boundary::{Text, aside, c_string, create, free, give, given, nth},
@@ -21,9 +21,8 @@ pub struct gpufacts_machine {
 
 impl gpufacts_machine {
     fn new(machine: Machine, is_live: bool) -> Self {
-        let failed =
-            machine.sources().iter().filter(|status| status.state() == SourceState::Failed);
-        let failures = c_string(failed.map(|status| format!("{status}\n")).collect::<String>());
+        let failures =
+            c_string(machine.failures().map(|status| format!("{status}\n")).collect::<String>());
         Self { devices: gpufacts_gpu::all(machine.devices()), failures, machine, is_live }
     }
 }
@@ -47,14 +46,7 @@ pub extern "C" fn gpufacts_open(
     out: Option<&mut MaybeUninit<Option<Box<gpufacts_machine>>>>,
 ) -> gpufacts_status {
     create(out, || {
-        let name = name.read("name")?;
-        let capture = match Capture::open(name) {
-            Err(error) if error.kind() == ErrorKind::Io && !Path::new(name).is_file() => {
-                Capture::sample(name)
-                    .map_err(|also| GPUFACTS_IO.because(format!("{error}, and {also}")))?
-            }
-            opened => opened?,
-        };
+        let capture = Capture::open_or_sample(name.read("name")?)?;
         Ok(gpufacts_machine::new(capture.machine(), false))
     })
 }

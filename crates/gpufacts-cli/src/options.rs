@@ -1,6 +1,7 @@
 //! The options that every command takes, and the machine that they point to.
 
 use std::{
+    borrow::Borrow,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -46,7 +47,7 @@ impl Options {
     /// Asks only the sources that `needs` takes, or every source with `all_sources`.
     pub fn ask_for(
         &self,
-        needs: impl IntoIterator<Item = Property>,
+        needs: impl IntoIterator<Item: Borrow<Property>>,
         all_sources: bool,
     ) -> Result<Subject, Failure> {
         self.subject(Discovery::new().need(needs).all_sources(all_sources))
@@ -100,20 +101,12 @@ impl Subject {
     }
 }
 
-/// Opens the file of this name or, where there is none, the built-in sample.
-pub fn open_capture(name: &Path) -> Result<Capture, Failure> {
-    // A file that may not be looked at is opened too, so that the error names that cause.
-    if name.try_exists().unwrap_or(true) && !name.is_dir() {
-        return Ok(Capture::open(name)?);
-    }
-    Capture::sample(&name.to_string_lossy()).map_err(|error| {
-        Failure::Input(match error.kind() {
-            gpufacts::ErrorKind::BadCapture => error.to_string(),
-            _ if name.is_dir() => {
-                format!("{name:?} is a folder; --from reads a file, and --root a folder")
-            }
-            _ => format!("there is no file {name:?}, and {error}"),
-        })
+fn open_capture(name: &Path) -> Result<Capture, Failure> {
+    Capture::open_or_sample(name).map_err(|error| match name.is_dir() {
+        true => Failure::Input(format!(
+            "{name:?} is a folder; --from reads a file, and --root a folder"
+        )),
+        false => error.into(),
     })
 }
 

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use gpufacts::Discovery;
+use gpufacts::{Discovery, Property};
 use pyo3::{
     exceptions::{PyRuntimeError, PyValueError},
     prelude::*,
@@ -15,7 +15,7 @@ use pyo3::{
 
 use crate::{
     convert::{Listed, duration},
-    error::{NotInstalledError, OrRaise, with_cause},
+    error::{NotInstalledError, OrRaise},
     machine::Machine,
 };
 
@@ -83,12 +83,9 @@ pub fn discover(
     let mut discovery = Discovery::new().all_sources(all_sources).wake(wake).timeout(timeout);
     if let Some(Listed(names)) = properties {
         let names = names.split(',').filter(|name| !name.trim().is_empty());
-        discovery =
-            discovery.need(names.map(str::parse).collect::<Result<Vec<_>, _>>().or_raise()?);
+        discovery = discovery
+            .need(names.map(str::parse::<Property>).collect::<Result<Vec<_>, _>>().or_raise()?);
     }
     let Some(root) = root else { return run(py, discovery) };
-    interruptible(py, move || match discovery.root(&root) {
-        Ok(discovery) => Ok(Machine::new(discovery.capture())),
-        Err(error) => Err(with_cause(root.read_dir().err(), error)),
-    })?
+    interruptible(py, move || Ok(Machine::new(discovery.root(root).or_raise()?.capture())))?
 }

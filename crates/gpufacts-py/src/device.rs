@@ -8,7 +8,10 @@ use std::{
     },
 };
 
-use gpufacts::runtime::{self, Api, DeviceGuard, Entered, TraceScope};
+use gpufacts::{
+    Api,
+    runtime::{self, DeviceGuard, Entered, TraceScope},
+};
 use pyo3::{
     exceptions::{PyRuntimeError, PyValueError},
     prelude::*,

@@ -1,10 +1,6 @@
 //! The library's errors as the exceptions of `gpufacts._errors`.
 
-use std::{
-    fs::{self, File},
-    io::{self, Read},
-    path::Path,
-};
+use std::io;
 
 use gpufacts::{Error, ErrorKind};
 use pyo3::{
@@ -21,6 +17,9 @@ exceptions! {
 }
 
 pub fn exception(error: Error) -> PyErr {
+    if let Some(kind) = error.io_kind() {
+        return io::Error::new(kind, error.to_string()).into();
+    }
     let raise = match error.kind() {
         ErrorKind::InvalidInput | ErrorKind::BadCapture => PyValueError::new_err,
         ErrorKind::UnknownProperty => UnknownPropertyError::new_err,
@@ -43,21 +42,5 @@ pub trait OrRaise<T> {
 impl<T, E: Into<Error>> OrRaise<T> for Result<T, E> {
     fn or_raise(self) -> PyResult<T> {
         self.map_err(|error| exception(error.into()))
-    }
-}
-
-/// The library's errors have no OS code, so the path is tried again to find `OSError`'s subclass.
-pub fn of_file(path: &Path, error: Error) -> PyErr {
-    let tried = fs::metadata(path).and_then(|found| match found.is_file() || found.is_dir() {
-        true => File::open(path)?.read(&mut [0]),
-        false => Ok(0),
-    });
-    with_cause(tried.err(), error)
-}
-
-pub fn with_cause(cause: Option<io::Error>, error: Error) -> PyErr {
-    match cause.filter(|_| error.kind() == ErrorKind::Io) {
-        Some(cause) => io::Error::new(cause.kind(), error.to_string()).into(),
-        None => exception(error),
     }
 }

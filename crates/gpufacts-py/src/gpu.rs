@@ -123,7 +123,7 @@ pub fn explanation<'py>(
                 value: plain(py, claim.value().ok())?,
                 basis: claim.basis().map(text),
                 reason: claim.value().err().map(|why| text(why.reason())),
-                why: claim.value().err().map(text),
+                detail: claim.value().err().map(text),
             }
         )
     })?;
@@ -136,7 +136,7 @@ pub fn explanation<'py>(
             source: believed.map(|claim| text(claim.origin())),
             basis: believed.and_then(Claim::basis).map(text),
             reason: value.as_ref().err().map(|why| text(why.reason())),
-            why: value.as_ref().err().map(text),
+            detail: value.as_ref().err().map(text),
             claims: claims,
         }
     )

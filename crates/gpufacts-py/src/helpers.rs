@@ -1,9 +1,7 @@
 //! Short answers by CUDA ordinal, which leave CUDA uninitialised.
 
 use gpufacts::{
-    Discovery, Property, Reason, Unknown,
-    targets::Target,
-    visibility::{Api, Visibility},
+    Api, Discovery, Property, Reason, Unknown, targets::Target, visibility::Visibility,
 };
 use pyo3::prelude::*;
 

@@ -7,16 +7,12 @@ use gpufacts::{
     occupancy::{Kernel, Model},
     targets::{Chooser, Format, Platform, Target},
 };
-use pyo3::{
-    exceptions::{PyTypeError, PyValueError},
-    prelude::*,
-    types::PyDict,
-};
+use pyo3::{exceptions::PyTypeError, prelude::*, types::PyDict};
 
 use crate::{
     ask::{interruptible, subject},
     convert::{Answer, Listed, Object, Parsed, Whole, each, record, size, text, texts, wrong_type},
-    error::{OrRaise, of_file},
+    error::OrRaise,
     gpu::Gpu,
     machine::Machine,
 };
@@ -64,16 +60,16 @@ fn kernel_of(compiled: Option<&Object>, settings: Option<&Bound<PyDict>>) -> PyR
 /// How a kernel fills a `Gpu`, or an architecture such as "sm_90". `block` defaults to the best.
 ///
 /// Keywords override a compiled `kernel`. `items` asks for a launch that covers so many threads,
-/// and `target` for the registers and shared memory that still reach that occupancy.
+/// and `budget` for the registers and shared memory that still reach that occupancy.
 #[pyfunction]
-#[pyo3(signature = (arch, kernel=None, *, units=None, items=None, target=None, **settings))]
+#[pyo3(signature = (arch, kernel=None, *, units=None, items=None, budget=None, **settings))]
 pub fn occupancy<'py>(
     py: Python<'py>,
     arch: &Object,
     kernel: Option<&Object>,
     units: Option<Whole<u32>>,
     items: Option<Whole<u64>>,
-    target: Option<f64>,
+    budget: Option<f64>,
     settings: Option<&Bound<PyDict>>,
 ) -> Answer<'py> {
     let model = match arch.cast::<Gpu>() {
@@ -82,14 +78,12 @@ pub fn occupancy<'py>(
     };
     let model = units.into_iter().fold(model.or_raise()?, |model, units| model.with_units(units.0));
     let kernel = kernel_of(kernel, settings)?;
-    let work_out = if kernel.get_block().is_some() { Model::occupancy } else { Model::best_block };
-    let found = work_out(&model, &kernel).or_raise()?;
-    let kernel = kernel.block(found.block());
-    let launch = items.map(|items| {
+    let found = model.occupancy(&kernel).or_raise()?;
+    let launch = items.filter(|_| found.blocks_per_unit() > 0).map(|items| {
         let launch = found.launch(items.0).or_raise()?;
         record!(py, Launch { grid: launch.grid(), waves: launch.waves(), tail: launch.tail() })
     });
-    let budget = target.map(|wanted| {
+    let budget = budget.map(|wanted| {
         let budget = model.budget(&kernel, wanted).or_raise()?;
         record!(py, Budget { registers: budget.registers(), shared: budget.shared().get() })
     });
@@ -116,8 +110,7 @@ pub fn occupancy<'py>(
 /// The kernels in a cubin, fatbin, code object, library, program or compiler's log.
 #[pyfunction]
 pub fn compiled_kernels(py: Python<'_>, path: PathBuf) -> PyResult<Vec<Object<'_>>> {
-    let read = move || binary::kernels(&path).map_err(|error| of_file(&path, error));
-    each(interruptible(py, read)??, |kernel| {
+    each(interruptible(py, move || binary::kernels(path))?.or_raise()?, |kernel| {
         record!(
             py,
             Kernel {
@@ -136,7 +129,7 @@ pub fn compiled_kernels(py: Python<'_>, path: PathBuf) -> PyResult<Vec<Object<'_
 }
 
 fn code(py: Python, path: PathBuf) -> PyResult<binary::Code> {
-    interruptible(py, move || binary::code(&path).map_err(|error| of_file(&path, error)))?
+    interruptible(py, move || binary::code(path))?.or_raise()
 }
 
 /// The targets that a binary holds code for.
@@ -165,18 +158,8 @@ pub fn targets<'py>(
     machine: Option<Bound<'py, Machine>>,
 ) -> Answer<'py> {
     let (format, machine) = (format.0, subject(py, machine, Chooser::discovery())?);
-    let has = |vendor| machine.get().facts().gpus().iter().any(|gpu| gpu.vendor() == Ok(vendor));
-    let is_amd = format == Format::Hip
-        || format == Format::Plain && has(Vendor::Amd) && !has(Vendor::Nvidia);
-    let mut chooser =
-        match vendor.map_or(if is_amd { Vendor::Amd } else { Vendor::Nvidia }, |v| v.0) {
-            Vendor::Nvidia if format != Format::Hip => Chooser::cuda(),
-            Vendor::Amd if format != Format::Nvcc => Chooser::hip(),
-            vendor => {
-                let message = format!("there are no {vendor} targets in the {format} format");
-                return Err(PyValueError::new_err(message));
-            }
-        };
+    let (vendor, facts) = (vendor.map(|vendor| vendor.0), machine.get().facts());
+    let mut chooser = Chooser::for_format(format, vendor, facts).or_raise()?;
     chooser = variable.into_iter().fold(chooser, Chooser::variable);
     if let Some(Listed(list)) = fallback {
         chooser = chooser.fallback(Target::list(&list).or_raise()?);
@@ -224,7 +207,8 @@ pub fn compat<'py>(
     let targets =
         targets.map(|list| Target::list(&list.0)).transpose().or_raise()?.unwrap_or_default();
     let judge = |gpu: Option<Gpu>, platform: Platform| {
-        let platform = driver.iter().map(|v| v.0.clone()).fold(platform, Platform::cuda_driver);
+        let platform =
+            driver.iter().map(|v| v.0.clone()).fold(platform, Platform::with_cuda_driver);
         let found = match &code {
             Some(code) => platform.runs_code(code),
             None => platform.runs(&targets, toolkit.as_ref().map(|version| &version.0)),
@@ -243,7 +227,7 @@ pub fn compat<'py>(
     if let Some(Listed(named)) = arch {
         return each(Target::list(&named).or_raise()?, |arch| judge(None, Platform::new(arch)));
     }
-    let machine = subject(py, machine, Discovery::new().need(Platform::PROPERTIES.to_vec()))?;
+    let machine = subject(py, machine, Discovery::new().need(Platform::PROPERTIES))?;
     let known =
         machine.get().facts().gpus().iter().filter_map(|gpu| Some((gpu, Platform::of(gpu).ok()?)));
     each(known, |(gpu, platform)| judge(Some(Gpu::new(&machine, gpu)), platform))

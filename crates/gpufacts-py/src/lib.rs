@@ -4,6 +4,7 @@
 #![allow(clippy::too_many_arguments)]
 
 mod ask;
+mod cluster;
 mod convert;
 mod device;
 mod error;
@@ -24,6 +25,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         ask::discover,
+        cluster::{diff, export},
         device::{Device, cuda_trace, get_device, onetrace_warning, set_device, synchronize},
         gpu::{Gpu, intel_device_info, properties},
         helpers::{get_compute_capability, get_device_count, get_device_name, get_sm_arch},

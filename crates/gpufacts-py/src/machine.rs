@@ -12,7 +12,7 @@ use pyo3::{
 use crate::{
     ask::interruptible,
     convert::{Answer, Object, Parsed, each, plain, record, text, wrong_type},
-    error::{NoSuchDeviceError, OrRaise, of_file},
+    error::{NoSuchDeviceError, OrRaise},
     gpu::{Gpu, explanation, wrap},
 };
 
@@ -59,7 +59,7 @@ impl Machine {
                     name: text(source.origin()),
                     state: text(source.state()),
                     devices: source.devices().ok(),
-                    why: source.devices().err().map(text),
+                    detail: source.devices().err().map(text),
                     library: source.library(),
                     printed: source.printed(),
                 }
@@ -161,9 +161,7 @@ impl Machine {
 /// Opens a saved machine: a capture, or hwloc's XML.
 #[pyfunction]
 pub fn load(py: Python, path: PathBuf) -> PyResult<Machine> {
-    interruptible(py, move || {
-        Capture::open(&path).map(Machine::new).map_err(|error| of_file(&path, error))
-    })?
+    interruptible(py, move || Capture::open(path).map(Machine::new))?.or_raise()
 }
 
 /// Reads a saved machine from its text or bytes.

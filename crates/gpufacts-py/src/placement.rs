@@ -5,7 +5,10 @@ use std::{
     ptr,
 };
 
-use gpufacts::runtime::{self, Api, Location, MemoryKind};
+use gpufacts::{
+    Api,
+    runtime::{self, Location, MemoryKind},
+};
 use pyo3::{
     PyTraverseError, PyVisit,
     exceptions::PyTypeError,

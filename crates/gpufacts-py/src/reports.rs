@@ -1,15 +1,15 @@
 //! Doctor, topology and visibility.
 
 use gpufacts::{
-    Discovery,
+    Api, Discovery,
     topology::{self, Link},
-    visibility::{self, Api, Visibility},
+    visibility::{self, Visibility},
 };
 use pyo3::prelude::*;
 
 use crate::{
     ask::subject,
-    convert::{Answer, Parsed, Whole, each, record, text, texts},
+    convert::{Answer, Parsed, Whole, each, record, text},
     gpu::wrap,
     machine::Machine,
 };
@@ -43,6 +43,7 @@ pub fn doctor<'py>(
         py,
         Diagnosis {
             healthy: found.is_healthy(),
+            complete: found.is_complete(),
             present: found.present(),
             usable: found.usable(),
             findings: findings,
@@ -54,7 +55,7 @@ pub fn doctor<'py>(
 #[pyfunction]
 #[pyo3(signature = (machine=None))]
 pub fn topo<'py>(py: Python<'py>, machine: Option<Bound<'py, Machine>>) -> Answer<'py> {
-    let machine = subject(py, machine, Discovery::new().need(topology::PROPERTIES.to_vec()))?;
+    let machine = subject(py, machine, Discovery::new().need(topology::PROPERTIES))?;
     let gpus = machine.get().facts().gpus();
     let links = each(py.detach(|| Link::among(gpus).collect::<Vec<_>>()), |(a, b, link)| {
         record!(
@@ -83,14 +84,18 @@ pub fn topo<'py>(py: Python<'py>, machine: Option<Bound<'py, Machine>>) -> Answe
             }
         )
     })?;
-    let nearest = |gpu: &gpufacts::Gpu| texts(gpu.nearest_nics().iter().map(|near| near.0.name()));
+    let nearest = |gpu: &gpufacts::Gpu| {
+        each(gpu.nearest_nics(), |(nic, kind)| {
+            record!(py, NearNic { name: nic.name(), kind: text(kind) })
+        })
+    };
     record!(
         py,
         Topology {
             gpus: wrap(&machine, gpus),
             links: links,
             nics: nics,
-            nearest_nics: gpus.iter().map(nearest).collect::<Vec<_>>(),
+            nearest_nics: gpus.iter().map(nearest).collect::<PyResult<Vec<_>>>()?,
         }
     )
 }
@@ -104,11 +109,24 @@ pub fn visible<'py>(
     api: Parsed<Api>,
     machine: Option<Bound<'py, Machine>>,
 ) -> Answer<'py> {
-    let discovery = Discovery::new().need(visibility::PROPERTIES.to_vec()).all_sources(true);
+    let discovery = Discovery::new().need(visibility::PROPERTIES).all_sources(true);
     let machine = subject(py, machine, discovery)?;
     let seen = Visibility::of(machine.get().facts(), api.0);
     let wrap = |gpus: &[&gpufacts::Gpu]| wrap(&machine, gpus.iter().copied());
     let steps = each(seen.steps(), |step| {
+        let rejected = each(step.rejected(), |entry| {
+            record!(
+                py,
+                RejectedEntry {
+                    position: entry.position(),
+                    entry: entry.entry(),
+                    flaw: text(entry.flaw()),
+                    ends_list: entry.ends_list(),
+                    fatal: entry.is_fatal(),
+                    text: text(entry),
+                }
+            )
+        })?;
         record!(
             py,
             Step {
@@ -116,7 +134,7 @@ pub fn visible<'py>(
                 value: step.value(),
                 rule: step.rule(),
                 devices: step.devices().ok().map(wrap),
-                rejected: texts(step.rejected()),
+                rejected: rejected,
             }
         )
     })?;
@@ -126,7 +144,7 @@ pub fn visible<'py>(
             api: text(api.0),
             devices: seen.devices().ok().map(wrap),
             hidden: seen.hidden().as_deref().ok().map(wrap),
-            why: seen.devices().err().map(text),
+            detail: seen.devices().err().map(text),
             hint: seen.hint(),
             steps: steps,
         }

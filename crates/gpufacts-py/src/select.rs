@@ -14,9 +14,9 @@ use pyo3::{exceptions::PyValueError, prelude::*};
 
 use crate::{
     ask::{interruptible, subject, with_workers},
-    convert::{Answer, Object, Parsed, Whole, duration, each, record, text, texts},
+    convert::{Answer, Object, Parsed, Whole, duration, each, record, text},
     error::{LeaseTimeoutError, OrRaise, exception},
-    gpu::{Gpu, wrap},
+    gpu::Gpu,
     machine::Machine,
 };
 
@@ -52,13 +52,15 @@ fn leases(folder: Option<PathBuf>) -> Leases {
 }
 
 fn chosen<'py>(py: Python<'py>, machine: &Bound<Machine>, hold: Hold, pin: bool) -> Answer<'py> {
-    let gpus = hold.0.gpus().iter().map(|gpu| machine.get().facts().find(&gpu.label()));
-    let gpus = wrap(machine, gpus.collect::<Result<Vec<_>, _>>().or_raise()?);
+    let find = |label: &str| Ok(Gpu::new(machine, machine.get().facts().find(label).or_raise()?));
+    let gpus = hold.0.gpus().iter().map(|gpu| find(&gpu.label())).collect::<PyResult<Vec<_>>>()?;
     let env = match hold.0.environment() {
         Ok(variables) => variables.into_pyobject(py)?.into_any().unbind(),
         Err(error) => exception(error.clone()).into_value(py).into_any(),
     };
-    let rejected = texts(hold.0.rejected());
+    let rejected = each(hold.0.rejected(), |device| {
+        record!(py, Rejection { gpu: find(device.label())?, reason: device.reason() })
+    })?;
     if hold.1.lock().is_ok_and(|lease| lease.is_some()) {
         return record!(
             py,

@@ -73,7 +73,9 @@ def test_no_driver() -> None:
 def test_a_crash_is_survived_and_named() -> None:
     machine = gf.discover()
     assert machine[0].explain("memory.free").reason == "failed"
-    assert "SIGSEGV" in next(f"{source.why}" for source in machine.sources if source.name == "nvml")
+    assert "SIGSEGV" in next(
+        f"{source.detail}" for source in machine.sources if source.name == "nvml"
+    )
     assert not gf.doctor().healthy
 
 

@@ -57,6 +57,23 @@ def test_answers_are_the_commands(saved: Path) -> None:
     assert vars(chosen) == command("--from", saved, "targets", "--no-compiler")
 
 
+def test_clusters_are_the_commands(saved: Path) -> None:
+    machine = gf.load(saved)
+    for format in ("slurm", "nfd"):
+        expected = command("--from", saved, "export", format)
+        assert vars(gf.export(format, machine=machine)) == expected
+    _, odd = gf.diff({"h200": gf.sample("h200"), str(saved): machine})
+    _, expected = command("diff", "h200", saved)["groups"]
+    assert odd.differences
+    assert vars(odd) | {"differences": [vars(one) for one in odd.differences]} == expected
+
+
+def test_a_selection_says_why_the_others_lost() -> None:
+    machine = gf.load(MACHINES / "nvidia-4xh200-nvlink/hwloc.xml")
+    lost = gf.select(where="index >= 1", machine=machine).rejected[0]
+    assert (lost.gpu, lost.reason) == (machine[0], "index is 0")
+
+
 def test_everything_pickles(saved: Path) -> None:
     machine = gf.load(saved)
     values = [machine, machine[-1], machine[0].partitions, gf.topo(machine), gf.doctor(machine)]
@@ -82,11 +99,12 @@ def test_values_are_explained() -> None:
 
 def test_kernels_fill_and_run(tmp_path: Path) -> None:
     # 65536 registers hold 4 blocks of 256 threads that use 64 each.
-    found = gf.occupancy(H100[0], registers=64, block=256, items=1000, target=1.0)
+    found = gf.occupancy(H100[0], registers=64, block=256, items=1000, budget=1.0)
     assert (found.blocks_per_unit, found.occupancy, found.limited_by) == (4, 0.5, ["registers"])
     assert found.launch and found.budget
     assert (found.launch.grid, found.budget.registers, found.resident_grid) == (4, 32, 528)
-    assert gf.occupancy("sm_90", registers=32, block=32, dynamic_shared="1MiB").reason
+    too_big = gf.occupancy("sm_90", registers=32, block=32, dynamic_shared="1MiB", items=1000)
+    assert too_big.reason and (too_big.blocks_per_unit, too_big.launch) == (0, None)
     log = tmp_path / "synthetic.log"
     log.write_text(
         "ptxas info    : Compiling entry function 'scale' for 'sm_90'\n"
@@ -133,6 +151,7 @@ BAD: Any = 1.5
         (gf.ShortfallError, "2", lambda: gf.select(2, machine=H100)),
         (TypeError, "registers", lambda: gf.occupancy("sm_90", block=32)),
         (ValueError, "thread", lambda: gf.occupancy("sm_90", registers=32, block=0)),
+        (ValueError, "slurm, nfd", lambda: gf.export("pbs", machine=H100)),
         (TypeError, "array", lambda: gf.locate([1])),
     ],
 )

@@ -17,8 +17,8 @@ mod find;
 
 pub use find::FindError;
 use gpufacts::{
-    Gpu, Machine,
-    capacity::{GpuProperties, GpuTopology, MemoryTier},
+    Gpu, Machine, MemoryTier,
+    capacity::{GpuProperties, GpuTopology},
 };
 use wgpu::{Adapter, AdapterInfo, Backend, DeviceType};
 

@@ -3,8 +3,8 @@
 use std::{env, num::NonZero, process::Command};
 
 use gpufacts::{
-    Capture, Discovery, Kind, Machine,
-    capacity::{GpuProperties, GpuTopology, MemoryTier},
+    Capture, Discovery, Kind, Machine, MemoryTier,
+    capacity::{GpuProperties, GpuTopology},
 };
 use gpufacts_wgpu::AdapterExt;
 use serde_json::{Value, json};

@@ -1,49 +1,24 @@
 //! Times the device guard against the CUDA runtime's way of doing the same, on an NVIDIA GPU.
 #![allow(unsafe_code)]
 
-use std::{
-    alloc::{GlobalAlloc, Layout, System},
-    error::Error,
-    hint::black_box,
-    sync::atomic::{AtomicUsize, Ordering::Relaxed},
-    time::Instant,
-};
+mod allocator;
 
-use gpufacts::runtime::{Api, DeviceGuard};
+use std::{error::Error, hint::black_box, time::Instant};
+
+use gpufacts::{Api, runtime::DeviceGuard};
 
 const CALLS: u32 = 2_000_000;
 const ROUNDS: usize = 15;
 
-static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
-
-struct Counting;
-
-// SAFETY: it only counts, and passes everything on.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.fetch_add(1, Relaxed);
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
 /// Prints a row, and gives the median time of one call in nanoseconds.
 fn time(name: &str, peer: Option<f64>, mut call: impl FnMut()) -> f64 {
-    let before = ALLOCATIONS.load(Relaxed);
+    let before = allocator::count();
     let mut rounds = [(); ROUNDS].map(|()| {
         let start = Instant::now();
         (0..CALLS).for_each(|_| call());
         start.elapsed().as_secs_f64() * 1e9 / f64::from(CALLS)
     });
-    let allocations = ALLOCATIONS.load(Relaxed) - before;
+    let allocations = allocator::count() - before;
     rounds.sort_by(f64::total_cmp);
     let median = rounds[ROUNDS / 2];
     println!("| {name} | {median:.2} | {:.1} | {allocations} |", peer.unwrap_or(median) / median);

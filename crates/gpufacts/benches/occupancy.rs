@@ -1,16 +1,11 @@
 //! Times an occupancy call against NVIDIA's `cuda_occupancy.h`, each given its device at run time.
 //! It needs `GPUFACTS_LAB` and g++.
-#![allow(unsafe_code)]
 
+mod allocator;
 #[path = "../tests/occupancy/header.rs"]
 mod header;
 
-use std::{
-    alloc::{GlobalAlloc, Layout, System},
-    hint::black_box,
-    sync::atomic::{AtomicUsize, Ordering::Relaxed},
-    time::Instant,
-};
+use std::{hint::black_box, time::Instant};
 
 use gpufacts::occupancy::Model;
 use header::{Case, Header};
@@ -19,34 +14,13 @@ const CASES: usize = 4096;
 const REPEATS: u32 = 500;
 const ROUNDS: usize = 15;
 
-static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
-
-struct Counting;
-
-// SAFETY: it only counts, and passes everything on.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.fetch_add(1, Relaxed);
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
 /// Prints a row. The two sides take turns, and must agree on the sum of all blocks.
 fn compare(header: &Header, name: &str, cases: &[Case]) {
     let model = Model::named("sm_90").unwrap();
     let kernels: Vec<_> = cases.iter().copied().map(header::kernel).collect();
     let (mut ours, mut theirs, mut allocations) = ([0.0; ROUNDS], [0.0; ROUNDS], 0);
     for round in 0..ROUNDS {
-        let (before, start, mut sum) = (ALLOCATIONS.load(Relaxed), Instant::now(), 0);
+        let (before, start, mut sum) = (allocator::count(), Instant::now(), 0);
         for _ in 0..REPEATS {
             for kernel in &kernels {
                 let result = black_box(&model).occupancy(kernel);
@@ -54,7 +28,7 @@ fn compare(header: &Header, name: &str, cases: &[Case]) {
             }
         }
         ours[round] = start.elapsed().as_secs_f64() * 1e9 / f64::from(REPEATS) / cases.len() as f64;
-        allocations += ALLOCATIONS.load(Relaxed) - before;
+        allocations += allocator::count() - before;
 
         let answer = header.run([90, 2048, 65536, 228, 227], cases, Some(REPEATS));
         let (nanoseconds, their_sum) = answer.trim().split_once(' ').unwrap();

@@ -7,7 +7,7 @@ use gpufacts::{
 
 fn main() -> Result<(), gpufacts::Error> {
     gpufacts::enable_workers();
-    let mut machine = Discovery::new().need(Model::PROPERTIES.iter().copied()).run();
+    let mut machine = Discovery::new().need(Model::PROPERTIES).run();
     if machine.gpus().is_empty() {
         machine = Capture::sample("h100")?.machine();
     }

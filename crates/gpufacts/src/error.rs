@@ -1,6 +1,6 @@
 //! The error for bad input and failed actions. What a driver could not tell is an [`Unknown`](crate::Unknown).
 
-use std::fmt;
+use std::{fmt, io};
 
 /// Bad input or a failed action, with a message that names the cause and what to do.
 ///
@@ -12,6 +12,7 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,
+    io_kind: Option<io::ErrorKind>,
     message: String,
 }
 
@@ -45,11 +46,25 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, io_kind: None, message: message.into() }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::InvalidInput, message)
+    }
+
+    /// `action` says what failed, as in `cannot read "a.json"`.
+    pub(crate) fn io(action: impl fmt::Display, cause: io::Error) -> Self {
+        Self {
+            kind: ErrorKind::Io,
+            io_kind: Some(cause.kind()),
+            message: format!("{action}: {cause}"),
+        }
+    }
+
+    /// The operating system's cause of an [`ErrorKind::Io`], where it gave one.
+    pub fn io_kind(&self) -> Option<io::ErrorKind> {
+        self.io_kind
     }
 
     /// The class of this error.

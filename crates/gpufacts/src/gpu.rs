@@ -80,6 +80,10 @@ impl Gpu {
         numbers.iter().flatten().map(u32::to_string).collect::<Vec<_>>().join(".")
     }
 
+    pub(crate) fn and_partitions(&self) -> impl Iterator<Item = &Gpu> + Clone {
+        [self].into_iter().chain(&self.partitions)
+    }
+
     /// Whether it counts as a GPU, being neither software nor display-only.
     pub(crate) fn computes(&self) -> bool {
         !matches!(self.claims.get(key::KIND), Some(Kind::Software | Kind::Display))

@@ -23,7 +23,7 @@ impl Gpu {
         let entry = |property: Property| {
             let name = property.name().strip_prefix("intel.")?;
             let number = match self.claims.value(property)? {
-                Value::Integer(number) => (*number).into(),
+                Value::Integer(number) => *number,
                 Value::Bytes(bytes) => bytes.get(),
                 Value::Bandwidth(rate) => rate.get(),
                 Value::Frequency(clock) => clock.get() / Hertz::mhz(1).get(),

@@ -20,6 +20,7 @@
 // Without probing, the constructors of raw answers have no caller.
 #![cfg_attr(not(feature = "probe"), allow(dead_code))]
 
+mod api;
 mod arch;
 pub mod binary;
 pub mod capacity;
@@ -44,6 +45,7 @@ mod raw;
 #[cfg(feature = "probe")]
 pub mod runtime;
 pub mod select;
+mod source_status;
 mod sources;
 #[cfg(feature = "probe")]
 mod system;
@@ -54,6 +56,7 @@ mod value;
 mod view;
 pub mod visibility;
 
+pub use api::Api;
 pub use capture::Capture;
 pub use claim::{Basis, Claim, Origin, Reason, Unknown};
 #[cfg(feature = "probe")]
@@ -61,11 +64,12 @@ pub use discovery::{Discovery, discover, enable_workers};
 pub use error::{Error, ErrorKind};
 pub use filter::Filter;
 pub use gpu::Gpu;
-pub use machine::{Machine, SourceState, SourceStatus};
+pub use machine::Machine;
 pub use property::Property;
+pub use source_status::{SourceState, SourceStatus};
 pub use value::{
-    Bytes, BytesPerSecond, Celsius, ComputeMode, ConfidentialCompute, CpuList, Hertz, Kind,
-    MemoryTier, PciAddress, PciId, Percent, Process, Status, Value, ValueType, Vendor, Version,
-    Watts,
+    Bytes, BytesPerSecond, Celsius, ComputeMode, ConfidentialCompute, CpuList, CpuSocket, Hertz,
+    Kind, MemoryTier, PciAddress, PciId, Percent, Process, Status, Value, ValueType, Vendor,
+    Version, Watts,
 };
 pub use view::View;

@@ -23,7 +23,7 @@ impl Machine {
     /// ```
     pub fn find(&self, name: &str) -> Result<&Gpu, Error> {
         let wanted = Name::parse(&name.trim().to_ascii_lowercase());
-        let all = || self.devices.iter().flat_map(|gpu| [gpu].into_iter().chain(&gpu.partitions));
+        let all = || self.devices.iter().flat_map(Gpu::and_partitions);
         let found: Vec<&Gpu> = match &wanted {
             Name::Sycl(filter) => filter.devices(self).into_iter().take(1).collect(),
             _ => all().filter(|gpu| wanted.matches(gpu)).collect(),

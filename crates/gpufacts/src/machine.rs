@@ -1,13 +1,12 @@
 //! The merged, immutable answer.
 
-use std::{fmt, sync::Arc};
+use std::sync::Arc;
 
 use crate::{
-    Claim, Gpu, Origin, Property, Reason, Status, Unknown, Value, View,
+    Claim, Gpu, Property, Reason, SourceState, SourceStatus, Status, Unknown, Value, View,
     claim::Claims,
     property::{Needs, key},
     raw::Host,
-    value::words,
 };
 
 /// The GPUs of one machine at one moment, live or from a [`Capture`](crate::Capture).
@@ -36,72 +35,6 @@ pub(crate) struct Shared {
     pub nics: Vec<crate::topology::Nic>,
 }
 
-words! {
-    /// What came of asking a source.
-    SourceState {
-        /// It answered, perhaps with no device.
-        Answered = "answered",
-        /// Its library or kernel driver is not there.
-        Absent = "absent",
-        /// It was left alone, so as to do no harm.
-        Skipped = "skipped",
-        /// It crashed, hung, exited or gave an error, so devices may be missing.
-        Failed = "failed",
-    }
-}
-
-/// A source that was tried, and what came of it. It displays as one line.
-#[derive(Clone, Debug, PartialEq)]
-pub struct SourceStatus {
-    pub(crate) origin: Origin,
-    pub(crate) devices: Result<usize, Unknown>,
-    pub(crate) library: Option<String>,
-    pub(crate) printed: Option<String>,
-}
-
-impl SourceStatus {
-    /// The source, and its driver.
-    pub fn origin(&self) -> &Origin {
-        &self.origin
-    }
-
-    /// What came of asking.
-    pub fn state(&self) -> SourceState {
-        match self.devices.as_ref().map_err(Unknown::reason) {
-            Ok(_) => SourceState::Answered,
-            Err(Reason::NotInstalled | Reason::Unsupported | Reason::Hidden) => SourceState::Absent,
-            Err(Reason::Asleep | Reason::NeedsWorker | Reason::NotAsked) => SourceState::Skipped,
-            Err(_) => SourceState::Failed,
-        }
-    }
-
-    /// How many devices it listed, or why it did not answer.
-    pub fn devices(&self) -> Result<usize, &Unknown> {
-        self.devices.as_ref().copied()
-    }
-
-    /// The library file that was loaded.
-    pub fn library(&self) -> Option<&str> {
-        self.library.as_deref()
-    }
-
-    /// The start of what the driver printed in its worker.
-    pub fn printed(&self) -> Option<&str> {
-        self.printed.as_deref()
-    }
-}
-
-impl fmt::Display for SourceStatus {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.devices {
-            Ok(0) => write!(f, "{}: no device", self.origin),
-            Ok(1) => write!(f, "{}: 1 device", self.origin),
-            Ok(count) => write!(f, "{}: {count} devices", self.origin),
-            Err(why) => write!(f, "{}: {why}", self.origin),
-        }
-    }
-}
-
 impl Machine {
     /// The GPUs, by index. A GPU that cannot be used is here too, with its [`Gpu::status`].
     pub fn gpus(&self) -> &[Gpu] {
@@ -121,6 +54,16 @@ impl Machine {
     /// Every source that was tried.
     pub fn sources(&self) -> &[SourceStatus] {
         &self.shared.sources
+    }
+
+    /// The sources that crashed, hung or gave an error, and so may have left GPUs out.
+    pub fn failures(&self) -> impl Iterator<Item = &SourceStatus> {
+        self.sources().iter().filter(|source| source.state() == SourceState::Failed)
+    }
+
+    /// A variable of the environment that was recorded.
+    pub(crate) fn variable(&self, name: &str) -> Option<&str> {
+        self.shared.host.environment.get(name).map(String::as_str)
     }
 
     /// The value of one of the machine's properties.

@@ -1,18 +1,25 @@
 //! Reading the files that users save, and quoting what they type.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
 
-use crate::{Error, ErrorKind};
+use crate::Error;
 
 /// Reads a whole file of at most `limit` bytes.
 pub(crate) fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
-    let failed = |why| Error::new(ErrorKind::Io, format!("cannot read {path:?}: {why}"));
+    let failed = |cause| Error::io(format_args!("cannot read {path:?}"), cause);
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-        .map_err(|error| failed(error.to_string()))?;
+        .map_err(failed)?;
     if bytes.len() as u64 > limit {
-        return Err(failed(format!("it is over the limit of {} MiB", limit >> 20)));
+        return Err(failed(io::Error::other(format!(
+            "it is over the limit of {} MiB",
+            limit >> 20
+        ))));
     }
     Ok(bytes)
 }

@@ -3,8 +3,10 @@
 use std::num::{NonZeroU32, NonZeroU64};
 
 use gpufacts::{
-    Basis, Bytes, Capture, ErrorKind, Gpu, Property,
-    capacity::{Epoch, GpuProperties, GpuTopology, MemoryTier, MemoryTier::*},
+    Basis, Bytes, Capture, ErrorKind, Gpu,
+    MemoryTier::{self, *},
+    Property,
+    capacity::{Epoch, GpuProperties, GpuTopology},
 };
 use serde_json::{Value, json};
 
@@ -79,7 +81,8 @@ fn the_epoch_advances_only_on_a_change() {
     let forgotten = h100.l2(Bytes::new(0));
     for (properties, epoch) in [(h100, 0), (h200, 1), (h200, 1), (h100, 2), (forgotten, 3)] {
         topology = topology.refreshed(properties);
-        assert_eq!((topology.properties(), topology.epoch().get()), (properties, epoch));
+        assert_eq!(topology.epoch().get(), epoch);
+        assert_eq!(topology.refreshed(properties), topology);
     }
 }
 
@@ -223,7 +226,7 @@ fn real_machine(name: &str) -> gpufacts::Machine {
     let archive = format!("{SHARED}/machines/{name}/root.tar.gz");
     let mut tar = std::process::Command::new("tar");
     assert!(tar.args(["xf", &archive, "-C"]).arg(root.path()).status().unwrap().success());
-    let discovery = gpufacts::Discovery::new().need(GpuTopology::PROPERTIES.iter().copied());
+    let discovery = gpufacts::Discovery::new().need(GpuTopology::PROPERTIES);
     discovery.root(root.path()).unwrap().run()
 }
 

@@ -99,7 +99,7 @@ fn verdicts_follow_the_vendors_guides() {
 #[test]
 fn ptx_must_not_be_newer_than_the_driver() {
     let run = |driver: &str, toolkit: &str, code| {
-        let platform = on("12.1").cuda_driver(driver.parse().unwrap());
+        let platform = on("12.1").with_cuda_driver(driver.parse().unwrap());
         platform.runs(&list(code), Some(&toolkit.parse().unwrap()))
     };
     let refused = run("13.0", "13.2", "compute_121");

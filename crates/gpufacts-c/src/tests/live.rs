@@ -8,7 +8,7 @@ use std::{
     thread,
 };
 
-use gpufacts::runtime::Api;
+use gpufacts::Api;
 use test_driver::{Address, Fault, Gpu, Library, Mig, Scenario};
 
 use super::*;

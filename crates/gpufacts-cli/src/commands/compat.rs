@@ -58,7 +58,7 @@ pub fn run(args: Args, options: &Options) -> Outcome {
     let code = args.binary.as_ref().map(binary::code).transpose()?;
     let targets = args.targets.as_deref().map(Target::list).transpose()?.unwrap_or_default();
     let judge = |gpu, platform: Platform| {
-        let platform = args.driver.iter().cloned().fold(platform, Platform::cuda_driver);
+        let platform = args.driver.iter().cloned().fold(platform, Platform::with_cuda_driver);
         let answer = match &code {
             Some(code) => platform.runs_code(code),
             None => platform.runs(&targets, args.toolkit.as_ref()),
@@ -68,7 +68,7 @@ pub fn run(args: Args, options: &Options) -> Outcome {
 
     let (mut rows, mut is_unsure) = (Vec::new(), false);
     if args.arch.is_empty() {
-        let machine = options.ask_for(Platform::PROPERTIES.iter().copied(), false)?.machine();
+        let machine = options.ask_for(Platform::PROPERTIES, false)?.machine();
         is_unsure = sources::report(&machine, false) == Exit::CouldNotTell;
         for gpu in machine.gpus() {
             match Platform::of(gpu) {

@@ -6,13 +6,16 @@ use std::{
     thread,
 };
 
-use gpufacts::cluster::{Comparison, Difference, Fingerprint, Group};
+use gpufacts::{
+    Capture, Error,
+    cluster::{Comparison, Difference, Fingerprint, Group},
+};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value as Json, json};
 
 use crate::{
     exit::{Exit, Failure, Outcome},
-    options::{Options, open_capture},
+    options::Options,
     render::{
         json, output,
         text::{bold, safe},
@@ -38,17 +41,13 @@ const FILES_A_ROUND: usize = 16;
 
 pub fn run(args: Args, options: &Options) -> Outcome {
     let mut unreadable = Vec::new();
-    let mut report = |name: &Path, failure: Failure| {
-        let message = match failure {
-            Failure::Input(message) => message,
-            Failure::Output(error) => error.to_string(),
-        };
+    let mut report = |name: &Path, message: String| {
         output::error(&message);
         unreadable.push(json!({"name": name.to_string_lossy(), "error": message}));
     };
     let mut files = Vec::new();
     for name in &args.captures {
-        files.extend(expand(name).map_err(|failure| report(name, failure)).unwrap_or_default());
+        files.extend(expand(name).map_err(|why| report(name, why)).unwrap_or_default());
     }
 
     let style = ProgressStyle::with_template("{wide_bar:.cyan} {pos}/{len} captures");
@@ -61,7 +60,7 @@ pub fn run(args: Args, options: &Options) -> Outcome {
         for (file, read) in round.iter().zip(read_all(round, threads)) {
             match read {
                 Ok(fingerprint) => comparison.add(file.to_string_lossy(), fingerprint),
-                Err(failure) => bar.suspend(|| report(file, failure)),
+                Err(error) => bar.suspend(|| report(file, error.to_string())),
             }
         }
         bar.inc(round.len() as u64);
@@ -90,26 +89,26 @@ pub fn run(args: Args, options: &Options) -> Outcome {
 }
 
 /// The captures in a folder, by name, or else the name itself.
-fn expand(name: &Path) -> Result<Vec<PathBuf>, Failure> {
+fn expand(name: &Path) -> Result<Vec<PathBuf>, String> {
     if !name.is_dir() {
         return Ok(vec![name.to_owned()]);
     }
     let mut files: Vec<PathBuf> = fs::read_dir(name)
         .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
-        .map_err(|error| Failure::Input(format!("cannot read the folder {name:?}: {error}")))?;
+        .map_err(|error| format!("cannot read the folder {name:?}: {error}"))?;
     files.retain(|file| {
         file.extension()
             .is_some_and(|end| ["json", "xml"].iter().any(|e| end.eq_ignore_ascii_case(e)))
     });
     if files.is_empty() {
-        return Err(Failure::Input(format!("the folder {name:?} has no .json or .xml file")));
+        return Err(format!("the folder {name:?} has no .json or .xml file"));
     }
     files.sort();
     Ok(files)
 }
 
-fn read_all(files: &[PathBuf], threads: usize) -> Vec<Result<Fingerprint, Failure>> {
-    let read = |file: &PathBuf| Ok(Fingerprint::of(&open_capture(file)?.machine()));
+fn read_all(files: &[PathBuf], threads: usize) -> Vec<Result<Fingerprint, Error>> {
+    let read = |file: &PathBuf| Ok(Fingerprint::of(&Capture::open_or_sample(file)?.machine()));
     thread::scope(|scope| {
         let shares = files.chunks(files.len().div_ceil(threads));
         let readers: Vec<_> = shares
@@ -122,7 +121,7 @@ fn read_all(files: &[PathBuf], threads: usize) -> Vec<Result<Fingerprint, Failur
 fn to_json(group: &Group) -> Json {
     let difference = |one: &Difference| json!({"subject": one.subject(), "gpus": one.gpus(), "text": one.to_string()});
     let differences: Json = group.differences().iter().map(difference).collect();
-    json!({"nodes": group.nodes(), "gpus": group.gpus(), "differences": differences})
+    json!({"nodes": group.nodes(), "gpus": group.gpu_names(), "differences": differences})
 }
 
 fn text(groups: &[Group]) -> String {
@@ -141,7 +140,7 @@ fn text(groups: &[Group]) -> String {
             names += &format!(" and {} more", nodes.len() - NAMES_SHOWN);
         }
         text += &format!("{}: {}\n", bold(heading), safe(names));
-        let runs = group.gpus().chunk_by(|a, b| a == b);
+        let runs = group.gpu_names().chunk_by(|a, b| a == b);
         let gpus: Vec<_> = runs.map(|run| format!("{} x {}", run.len(), run[0])).collect();
         match at {
             0 if gpus.is_empty() => text += "  no GPU\n",

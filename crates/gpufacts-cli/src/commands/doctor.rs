@@ -1,6 +1,6 @@
 //! `gpufacts doctor`.
 
-use gpufacts::doctor::{self, Code, Diagnosis, Finding, Severity};
+use gpufacts::doctor::{self, Diagnosis, Finding, Severity};
 use serde_json::{Value as Json, json};
 
 use crate::{
@@ -36,7 +36,7 @@ pub fn run(args: Args, options: &Options) -> Outcome {
     let findings = diagnosis.findings();
     let exit = match diagnosis.is_healthy() {
         false => Exit::No,
-        true if findings.iter().any(|f| f.code() == Code::NotChecked) => Exit::CouldNotTell,
+        true if !diagnosis.is_complete() => Exit::CouldNotTell,
         true => Exit::Answered,
     };
     if options.json {
@@ -80,6 +80,12 @@ fn to_text(finding: &Finding) -> String {
 }
 
 fn summary(diagnosis: &Diagnosis) -> String {
-    let verdict = if diagnosis.is_healthy() { "No fault found. " } else { "" };
-    format!("{verdict}Usable GPUs: {} of {}.", diagnosis.usable(), diagnosis.present())
+    let (usable, present) = (diagnosis.usable(), diagnosis.present());
+    match (diagnosis.is_healthy(), diagnosis.is_complete()) {
+        (_, false) => {
+            format!("Not all could be checked. GPUs not ruled out: {usable} of {present}.")
+        }
+        (true, _) => format!("No fault found. Usable GPUs: {usable} of {present}."),
+        (false, _) => format!("Usable GPUs: {usable} of {present}."),
+    }
 }

@@ -36,11 +36,11 @@ enum Format {
 pub fn run(args: Args, options: &Options) -> Outcome {
     let (export, machine) = match (args.format, args.node.as_deref()) {
         (Format::Slurm, node) => {
-            let machine = options.ask_for(Export::slurm_properties(), false)?.machine();
+            let machine = options.ask_for(Export::SLURM_PROPERTIES, false)?.machine();
             (Export::slurm(&machine, node)?, machine)
         }
         (Format::Nfd, None) => {
-            let machine = options.ask_for(Export::nfd_properties(), false)?.machine();
+            let machine = options.ask_for(Export::NFD_PROPERTIES, false)?.machine();
             (Export::nfd(&machine), machine)
         }
         (Format::Nfd, Some(_)) => return Err(Failure::Input("--node is for slurm".to_owned())),

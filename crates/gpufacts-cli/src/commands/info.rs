@@ -167,7 +167,7 @@ fn grounds<'a>(facts: impl Iterator<Item = Fact<'a>>, explain: bool) -> json::Ob
     let facts: Vec<Fact> = facts.collect();
     let missing = facts
         .iter()
-        .filter_map(|fact| Some((fact.property.name(), unknown(fact.value.as_ref().err()?))));
+        .filter_map(|fact| Some((fact.property.name(), json::unknown(fact.value.as_ref().err()?))));
     let mut grounds = json::Object::from_iter([("unknown".to_owned(), missing.collect())]);
     if explain {
         let claims = facts
@@ -176,10 +176,6 @@ fn grounds<'a>(facts: impl Iterator<Item = Fact<'a>>, explain: bool) -> json::Ob
         grounds.insert("claims".to_owned(), claims.collect());
     }
     grounds
-}
-
-fn unknown(why: &Unknown) -> Json {
-    json!({"reason": why.reason(), "detail": why.to_string()})
 }
 
 fn claim(claim: &Claim) -> Json {

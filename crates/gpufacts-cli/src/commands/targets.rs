@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use gpufacts::{
-    Machine, Vendor,
+    Vendor,
     targets::{Chooser, Format, Target},
 };
 use serde_json::json;
 
 use crate::{
-    exit::{Exit, Failure, Outcome},
+    exit::{Exit, Outcome},
     options::Options,
     render::{json, output, sources},
 };
@@ -51,16 +51,7 @@ pub struct Args {
 pub fn run(args: Args, options: &Options) -> Outcome {
     let fallback = args.fallback.as_deref().map(Target::list).transpose()?;
     let machine = options.subject(Chooser::discovery())?.machine();
-    let vendor = args.vendor.unwrap_or_else(|| usual_vendor(args.format, &machine));
-    let mut chooser = match (vendor, args.format) {
-        (Vendor::Nvidia, format) if format != Format::Hip => Chooser::cuda(),
-        (Vendor::Amd, format) if format != Format::Nvcc => Chooser::hip(),
-        (_, format) => {
-            return Err(Failure::Input(format!(
-                "there are no {vendor} targets in the {format} format"
-            )));
-        }
-    };
+    let mut chooser = Chooser::for_format(args.format, args.vendor, &machine)?;
     chooser = args.variable.into_iter().fold(chooser, Chooser::variable);
     chooser = args.compiler.into_iter().fold(chooser, Chooser::compiler);
     chooser = fallback.into_iter().fold(chooser, Chooser::fallback);
@@ -83,13 +74,4 @@ pub fn run(args: Args, options: &Options) -> Outcome {
     output::note(&sources::warnings(&machine).join("\n"));
     choice.notes().iter().for_each(|note| output::note(&format!("note: {note}")));
     Ok(Exit::Answered)
-}
-
-fn usual_vendor(format: Format, machine: &Machine) -> Vendor {
-    let has = |vendor| machine.gpus().iter().any(|gpu| gpu.vendor() == Ok(vendor));
-    match format {
-        Format::Hip => Vendor::Amd,
-        Format::Plain if has(Vendor::Amd) && !has(Vendor::Nvidia) => Vendor::Amd,
-        _ => Vendor::Nvidia,
-    }
 }

@@ -1,8 +1,8 @@
 //! `gpufacts visible`.
 
 use gpufacts::{
-    Gpu, Property, Unknown,
-    visibility::{self, Api, Step, Visibility},
+    Api, Gpu, Property, Unknown,
+    visibility::{self, Step, Visibility},
 };
 use serde_json::{Value as Json, json};
 
@@ -42,7 +42,7 @@ const SHOWN: [Property; 7] = [
 
 pub fn run(args: Args, options: &Options) -> Outcome {
     let ordinals = [Property::CUDA_ORDINAL, Property::HIP_ORDINAL];
-    let needs = || visibility::PROPERTIES.iter().copied().chain(SHOWN).chain(ordinals);
+    let needs = || visibility::PROPERTIES.iter().chain(&SHOWN).chain(&ordinals);
     let ask = |all| options.ask_for(needs(), all).map(|subject| subject.machine());
     let is_complete = args.all || args.api == Some(Api::Sycl);
     let mut machine = ask(is_complete)?;
@@ -89,7 +89,7 @@ fn document(visibility: &Visibility) -> Json {
         "api": visibility.api(),
         "count": visibility.count().ok(),
         "devices": devices.as_ref().ok().map(|gpus| gpus.iter().map(device).collect::<Json>()),
-        "unknown": devices.err().map(|why| why.to_string()),
+        "unknown": devices.as_ref().err().map(json::unknown),
         "basis": if visibility.is_reported() { "reported" } else { "derived" },
         "hidden": visibility.hidden().ok().map(|gpus| labels(&gpus)),
         "cu_init": visibility.cu_init(),

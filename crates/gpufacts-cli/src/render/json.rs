@@ -48,6 +48,11 @@ pub fn gpu(gpu: &Gpu, properties: &[Property]) -> Object {
     flat(own.map(|property| (property.name(), gpu.get(*property))))
 }
 
+/// Why there is no value.
+pub fn unknown(why: &Unknown) -> Json {
+    json!({"reason": why.reason(), "detail": why.to_string()})
+}
+
 /// `{"source", "driver"}`, followed by the fields of `more`.
 pub fn origin(origin: &Origin, more: impl IntoIterator<Item = (&'static str, Json)>) -> Json {
     let own = [("source", json!(origin.source())), ("driver", json!(origin.driver()))];

@@ -15,7 +15,7 @@ pub fn report(machine: &Machine, has_answer: bool) -> Exit {
 
 /// An empty answer can be trusted only where no source failed.
 pub fn exit(machine: &Machine, has_answer: bool) -> Exit {
-    if !has_answer && failed(machine).next().is_some() {
+    if !has_answer && machine.failures().next().is_some() {
         Exit::CouldNotTell
     } else {
         Exit::Answered
@@ -26,7 +26,7 @@ pub fn exit(machine: &Machine, has_answer: bool) -> Exit {
 pub fn remarks(machine: &Machine) -> String {
     let mut lines = Vec::new();
     if machine.gpus().is_empty() {
-        lines.push(match failed(machine).next() {
+        lines.push(match machine.failures().next() {
             Some(_) => "No GPU found, but a source failed, so there may be one. Tried:".to_owned(),
             None => "No GPU found. Tried:".to_owned(),
         });
@@ -52,11 +52,7 @@ pub fn remarks(machine: &Machine) -> String {
 
 /// Names each failed source.
 pub fn warnings(machine: &Machine) -> Vec<String> {
-    failed(machine).map(|source| format!("warning: {}", describe(source))).collect()
-}
-
-fn failed(machine: &Machine) -> impl Iterator<Item = &SourceStatus> {
-    machine.sources().iter().filter(|source| source.state() == SourceState::Failed)
+    machine.failures().map(|source| format!("warning: {}", describe(source))).collect()
 }
 
 fn describe(source: &SourceStatus) -> String {

@@ -85,7 +85,7 @@ fn a_gpu_is_listed_once_with_what_each_api_says() {
     assert_unknown(&gpu, "status", "unsupported");
     assert_unknown(&gpu, "fabric.links", "unsupported");
     host.run(&["select"]).exits(0);
-    host.run(&["doctor"]).exits(0);
+    assert_holds(&host.run(&["doctor"]).exits(3).stdout, &["not-checked", "not ruled out: 1 of 1"]);
 }
 
 #[test]

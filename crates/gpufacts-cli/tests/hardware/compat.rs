@@ -2,7 +2,7 @@
 
 use std::{fs, process::Command};
 
-use gpufacts::runtime::Api;
+use gpufacts::Api;
 use serde_json::Value as Json;
 
 use crate::{

@@ -3,7 +3,7 @@
 
 use std::{ffi::CStr, process::Command};
 
-use gpufacts::{ErrorKind, runtime::*};
+use gpufacts::{Api, ErrorKind, runtime::*};
 
 use crate::{
     native::{CUDA, Native, in_fork},

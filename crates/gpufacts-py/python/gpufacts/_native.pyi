@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any, SupportsIndex, TypeAlias, TypedDict, final, overload, type_check_only
 
@@ -16,8 +16,10 @@ __all__ = [
     "compiled_kernels",
     "compiled_targets",
     "cuda_trace",
+    "diff",
     "discover",
     "doctor",
+    "export",
     "get_coerced_usm_type",
     "get_compute_capability",
     "get_device",
@@ -100,6 +102,10 @@ def lease(
 def holders(*, folder: _Path | None = None) -> list[results.Holder]: ...
 def doctor(machine: Machine | None = None, *, expect: int | None = None) -> results.Diagnosis: ...
 def topo(machine: Machine | None = None) -> results.Topology: ...
+def diff(machines: Mapping[str, Machine]) -> list[results.Group]: ...
+def export(
+    format: str, *, node: str | None = None, machine: Machine | None = None
+) -> results.Export: ...
 def occupancy(
     arch: Gpu | str,
     kernel: results.Kernel | None = None,
@@ -116,7 +122,7 @@ def occupancy(
     max_block: int | None = ...,
     units: int | None = None,
     items: int | None = None,
-    target: float | None = None,
+    budget: float | None = None,
 ) -> results.Occupancy: ...
 def compiled_kernels(path: _Path) -> list[results.Kernel]: ...
 def compiled_targets(path: _Path) -> list[str]: ...

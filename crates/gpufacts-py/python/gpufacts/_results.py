@@ -50,7 +50,7 @@ class Claim(_Record):
     value: "Any"
     basis: str | None
     reason: str | None
-    why: str | None
+    detail: str | None
 
 
 class Explanation(_Record):
@@ -62,7 +62,7 @@ class Explanation(_Record):
     source: str | None
     basis: str | None
     reason: str | None
-    why: str | None
+    detail: str | None
     claims: list[Claim]
 
 
@@ -72,7 +72,7 @@ class Source(_Record):
     name: str
     state: str
     devices: int | None
-    why: str | None
+    detail: str | None
     library: str | None
     printed: str | None
 
@@ -86,6 +86,17 @@ class View(_Record):
     attributes: dict[str, int]
 
 
+class RejectedEntry(_Record):
+    """An entry of a mask that the driver did not take, at a position from 0."""
+
+    position: int
+    entry: str
+    flaw: str
+    ends_list: bool
+    fatal: bool
+    text: str
+
+
 class Step(_Record):
     """What is left after one mask or rule."""
 
@@ -93,7 +104,7 @@ class Step(_Record):
     value: str | None
     rule: str
     devices: list[Gpu] | None
-    rejected: list[str]
+    rejected: list[RejectedEntry]
 
 
 class Visibility(_Record):
@@ -102,7 +113,7 @@ class Visibility(_Record):
     api: str
     devices: list[Gpu] | None
     hidden: list[Gpu] | None
-    why: str | None
+    detail: str | None
     hint: str | None
     steps: list[Step]
 
@@ -119,9 +130,10 @@ class Finding(_Record):
 
 
 class Diagnosis(_Record):
-    """The findings, and how many GPUs are present and usable."""
+    """The findings, whether every driver could be asked, and how many GPUs none rules out."""
 
     healthy: bool
+    complete: bool
     present: int
     usable: int
     findings: list[Finding]
@@ -150,13 +162,46 @@ class Nic(_Record):
     numa_node: int | None
 
 
+class NearNic(_Record):
+    """A network card, and the kind of its route to a GPU."""
+
+    name: str
+    kind: str
+
+
 class Topology(_Record):
-    """Every link, and for each GPU the names of its nearest network cards."""
+    """Every link, and for each GPU its nearest network cards."""
 
     gpus: list[Gpu]
     links: list[Link]
     nics: list[Nic]
-    nearest_nics: list[list[str]]
+    nearest_nics: list[list[NearNic]]
+
+
+class Difference(_Record):
+    """One way in which a group differs from the largest, on the GPUs with these indexes."""
+
+    subject: str
+    gpus: list[int]
+    text: str
+
+
+class Group(_Record):
+    """Machines that are alike, and the names of the GPUs that each has."""
+
+    nodes: list[str]
+    gpus: list[str]
+    differences: list[Difference]
+
+
+class Export(_Record):
+    """A scheduler's file, which `str()` gives whole, and what was left out of it."""
+
+    lines: list[str]
+    notes: list[str]
+
+    def __str__(self) -> str:
+        return "".join(f"{line}\n" for line in self.lines)
 
 
 class Kernel(_Record):
@@ -269,11 +314,18 @@ def swap_variables(variables: dict[str, str | None]) -> dict[str, str | None]:
     return before
 
 
+class Rejection(_Record):
+    """Why a device was not chosen."""
+
+    gpu: Gpu
+    reason: str
+
+
 class Selection(_Record):
     """Chosen GPUs, and why others were passed over. In a `with` block, only they are visible."""
 
     gpus: list[Gpu]
-    rejected: list[str]
+    rejected: list[Rejection]
     _env: dict[str, str | None] | Exception
     _hold: "_Hold | None" = None
     _pin: bool = True

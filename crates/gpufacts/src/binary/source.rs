@@ -5,7 +5,7 @@ use std::{
     cell::Cell,
     fmt::Display,
     fs::{self, File},
-    io::{Read, Seek, SeekFrom},
+    io::{self, Read, Seek, SeekFrom},
     path::Path,
 };
 
@@ -38,13 +38,13 @@ pub struct Span<'a> {
 type Reader<T> = fn(Span) -> Result<T, Error>;
 
 pub fn with_file<T>(path: &Path, read: Reader<T>) -> Result<T, Error> {
-    let failed = |why| Error::new(ErrorKind::Io, format!("cannot read {path:?}: {why}"));
-    let metadata = fs::metadata(path).map_err(|error| failed(error.to_string()))?;
+    let failed = |cause| Error::io(format_args!("cannot read {path:?}"), cause);
+    let metadata = fs::metadata(path).map_err(failed)?;
     let name = format_args!("{path:?}");
     if metadata.is_dir() {
-        Err(failed("it is a folder, not a file".to_owned()))
+        Err(failed(io::Error::new(io::ErrorKind::IsADirectory, "it is a folder, not a file")))
     } else if metadata.is_file() {
-        let file = File::open(path).map_err(|error| failed(error.to_string()))?;
+        let file = File::open(path).map_err(failed)?;
         run(name, Data::File(&file), metadata.len(), read)
     } else {
         let bytes = read_limited(path, MAX_WHOLE)?;
@@ -152,9 +152,9 @@ pub struct Cursor<'a> {
 }
 
 impl Read for Cursor<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let bytes = self.span.skip(self.at).head(buffer.len() as u64);
-        let bytes = bytes.map_err(std::io::Error::other)?;
+        let bytes = bytes.map_err(io::Error::other)?;
         buffer[..bytes.len()].copy_from_slice(&bytes);
         self.at += bytes.len() as u64;
         Ok(bytes.len())

@@ -1,7 +1,7 @@
 //! The capacities of one GPU, as a small value to plan with.
 //!
 //! ```
-//! use gpufacts::capacity::{GpuTopology, MemoryTier};
+//! use gpufacts::{MemoryTier, capacity::GpuTopology};
 //! let machine = gpufacts::Capture::sample("h100")?.machine();
 //! let topology = GpuTopology::of(&machine.gpus()[0]);
 //! assert_eq!(topology.max_resident_warps(), Some(132 * 64));
@@ -14,5 +14,3 @@ mod topology;
 
 pub use properties::GpuProperties;
 pub use topology::{Epoch, GpuTopology};
-
-pub use crate::value::MemoryTier;

@@ -2,9 +2,8 @@
 
 use std::num::{NonZeroU32, NonZeroU64};
 
-use super::MemoryTier;
 use crate::{
-    Basis, Bytes, Error, ErrorKind, Gpu,
+    Basis, Bytes, Error, ErrorKind, Gpu, MemoryTier,
     arch::{amd, memory, nvidia},
     claim::Claims,
     property::key,

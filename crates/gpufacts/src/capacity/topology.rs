@@ -2,8 +2,8 @@
 
 use std::num::{NonZeroU32, NonZeroU64};
 
-use super::{GpuProperties, MemoryTier};
-use crate::{Error, Gpu, Property};
+use super::GpuProperties;
+use crate::{Error, Gpu, MemoryTier, Property};
 
 /// How often the refreshes of one [`GpuTopology`] found a change. A plan made for a topology holds
 /// while its epoch is the same; the epochs of different GPUs say nothing of each other.
@@ -81,11 +81,6 @@ impl GpuTopology {
     /// How often a refresh found a change.
     pub const fn epoch(&self) -> Epoch {
         self.epoch
-    }
-
-    /// The properties that it was made of.
-    pub const fn properties(&self) -> GpuProperties {
-        self.properties
     }
 
     /// The number of SMs, AMD CUs (never WGPs) or Xe cores.

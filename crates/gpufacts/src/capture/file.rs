@@ -38,6 +38,18 @@ impl Capture {
             .map_err(|error| Error::new(error.kind(), format!("{path:?}: {error}")))
     }
 
+    /// Opens the file of this name or, where there is none, the [sample](Capture::sample).
+    pub fn open_or_sample(name: impl AsRef<Path>) -> Result<Self, Error> {
+        let name = name.as_ref();
+        // A file that may not be looked at is opened too, so that the error names that cause.
+        if name.try_exists().unwrap_or(true) && !name.is_dir() {
+            return Self::open(name);
+        }
+        Self::sample(&name.to_string_lossy()).map_err(|error| {
+            Error::new(ErrorKind::Io, format!("there is no file {name:?}, and {error}"))
+        })
+    }
+
     /// Reads a capture, or hwloc's XML in version 2 or 3. Either is in UTF-8, or in UTF-16 with a
     /// byte order mark, as PowerShell saves it.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {

@@ -46,7 +46,7 @@ impl Group {
     }
 
     /// The name of each GPU that one of them has.
-    pub fn gpus(&self) -> &[String] {
+    pub fn gpu_names(&self) -> &[String] {
         &self.gpus
     }
 

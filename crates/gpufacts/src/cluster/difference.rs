@@ -18,7 +18,7 @@ const CONSEQUENCES: &[(P, &[P])] = &[
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Difference {
     subject: &'static str,
-    gpus: Vec<usize>,
+    gpus: Vec<u32>,
     words: String,
 }
 
@@ -29,14 +29,14 @@ impl Difference {
     }
 
     /// The indexes of the GPUs concerned, on the group's own nodes.
-    pub fn gpus(&self) -> &[usize] {
+    pub fn gpus(&self) -> &[u32] {
         &self.gpus
     }
 }
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let indexes: Vec<String> = self.gpus.iter().map(usize::to_string).collect();
+        let indexes: Vec<String> = self.gpus.iter().map(u32::to_string).collect();
         match indexes.len() {
             0 => f.write_str(&self.words),
             1 => write!(f, "GPU {}: {}", indexes[0], self.words),
@@ -52,7 +52,7 @@ pub(super) fn between(
     slots: Option<(&Slots, &Slots)>,
 ) -> Vec<Difference> {
     let mut found: Vec<Difference> = Vec::new();
-    let mut say = |gpu: Option<usize>, (subject, words): (&'static str, String)| match found
+    let mut say = |gpu: Option<u32>, (subject, words): (&'static str, String)| match found
         .iter_mut()
         .find(|said| gpu.is_some() && said.words == words)
     {
@@ -90,7 +90,7 @@ pub(super) fn between(
     let pairs: Vec<(usize, usize)> = places.into_iter().enumerate().map(turn).collect();
     for &(ours, theirs) in &pairs {
         let said = of_card(&odd.cards[ours], &usual.cards[theirs]);
-        said.into_iter().for_each(|words| say(Some(ours), words));
+        said.into_iter().for_each(|words| say(Some(ours as u32), words));
     }
 
     // Without addresses it is not known which GPU is gone, and so which pairs correspond.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Gpu, Property, Status, property::key};
+use crate::{Gpu, Status, property::key};
 
 /// The most that Kubernetes allows in a label's value.
 const MAX_WORD: usize = 63;
@@ -22,16 +22,6 @@ pub struct Export {
 }
 
 impl Export {
-    /// What [`Export::slurm`] needs of a discovery.
-    pub fn slurm_properties() -> impl Iterator<Item = Property> {
-        super::slurm::PROPERTIES.iter().copied()
-    }
-
-    /// What [`Export::nfd`] needs of a discovery.
-    pub fn nfd_properties() -> impl Iterator<Item = Property> {
-        super::nfd::properties()
-    }
-
     /// The file's lines.
     pub fn lines(&self) -> &[String] {
         &self.lines

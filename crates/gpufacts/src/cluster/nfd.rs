@@ -11,28 +11,32 @@ use crate::{Gpu, Machine, Property as P, Value, Vendor, topology::Link};
 /// Unprefixed names are deprecated, and the rest of `kubernetes.io` is denied.
 const PREFIX: &str = "feature.node.kubernetes.io/gpufacts";
 
-/// Each is a label where all of a vendor's GPUs have one value.
-const LABELLED: &[P] = &[
-    P::NAME,
-    P::ARCH_FAMILY,
-    P::ARCH_TARGET,
-    P::DRIVER_VERSION,
-    P::COMPUTE_UNITS,
-    P::MEMORY_ECC,
-    P::PARTITION_ENABLED,
-    P::FP16,
-    P::BF16,
-    P::TF32,
-    P::FP8,
-    P::FP4,
-    P::FP64,
-];
-
-pub(super) fn properties() -> impl Iterator<Item = P> {
-    LABELLED.iter().copied().chain([P::VENDOR, P::STATUS, P::MEMORY_TOTAL, P::FABRIC_LINKS])
-}
+/// These are needed, but are no labels as they stand. Each other property is one where all of a
+/// vendor's GPUs have one value.
+const UNLABELLED: [P; 4] = [P::VENDOR, P::STATUS, P::MEMORY_TOTAL, P::FABRIC_LINKS];
 
 impl Export {
+    /// What [`Export::nfd`] needs of a discovery.
+    pub const NFD_PROPERTIES: &[P] = &[
+        P::NAME,
+        P::ARCH_FAMILY,
+        P::ARCH_TARGET,
+        P::DRIVER_VERSION,
+        P::COMPUTE_UNITS,
+        P::MEMORY_ECC,
+        P::PARTITION_ENABLED,
+        P::FP16,
+        P::BF16,
+        P::TF32,
+        P::FP8,
+        P::FP4,
+        P::FP64,
+        P::VENDOR,
+        P::STATUS,
+        P::MEMORY_TOTAL,
+        P::FABRIC_LINKS,
+    ];
+
     /// Labels for node-feature-discovery's `features.d`, each of which holds for every working GPU
     /// of its vendor.
     pub fn nfd(machine: &Machine) -> Self {
@@ -53,7 +57,7 @@ impl Export {
                 export.lines.extend(value.map(|value| format!("{PREFIX}.{vendor}.{name}={value}")));
             };
             label("count", Some(gpus.len().to_string()));
-            for &property in LABELLED {
+            for &property in Self::NFD_PROPERTIES.iter().filter(|it| !UNLABELLED.contains(it)) {
                 let value = common(gpus.iter().map(|gpu| gpu.get(property).ok()));
                 label(property.name(), value.map(spell));
             }

@@ -11,21 +11,6 @@ use crate::{
     topology::Link,
 };
 
-pub(super) const PROPERTIES: &[P] = &[
-    P::NAME,
-    P::VENDOR,
-    P::STATUS,
-    P::DEVICE_MINOR,
-    P::DEVICE_RENDER_NODE,
-    P::CPUS,
-    P::FABRIC_LINKS,
-    P::PARTITION_COUNT,
-    P::PARTITION_ENABLED,
-    P::PARTITION_PROFILE,
-    P::HOST_NAME,
-    P::HOST_SOCKETS,
-];
-
 /// What Slurm hands out: a GPU, or a partition with a device file of its own.
 struct Device<'a> {
     gpu: &'a Gpu,
@@ -34,6 +19,22 @@ struct Device<'a> {
 }
 
 impl Export {
+    /// What [`Export::slurm`] needs of a discovery.
+    pub const SLURM_PROPERTIES: &[P] = &[
+        P::NAME,
+        P::VENDOR,
+        P::STATUS,
+        P::DEVICE_MINOR,
+        P::DEVICE_RENDER_NODE,
+        P::CPUS,
+        P::FABRIC_LINKS,
+        P::PARTITION_COUNT,
+        P::PARTITION_ENABLED,
+        P::PARTITION_PROFILE,
+        P::HOST_NAME,
+        P::HOST_SOCKETS,
+    ];
+
     /// Lines for Slurm's `gres.conf`, for the node of this name or else the machine's short host
     /// name. It fails only for a name that Slurm could not read.
     pub fn slurm(machine: &Machine, node: Option<&str>) -> Result<Self, Error> {
@@ -132,21 +133,16 @@ fn type_of(gpu: &Gpu) -> Option<String> {
 
 /// Slurm numbers cores socket by socket, whatever Linux calls them, and takes only whole sockets.
 fn cores(machine: &Machine, devices: &[Device]) -> Result<Vec<String>, &'static str> {
-    let socket = |text: &str| {
-        let (cores, cpus) = text.split_once(':')?;
-        Some((cores.parse().ok()?, cpus.parse().ok()?))
-    };
-    let sockets: Vec<(usize, CpuList)> = (machine.host_sockets().ok())
-        .and_then(|text| text.split(' ').map(socket).collect())
-        .ok_or("the host's sockets and cores are not known")?;
-    let mut sizes = sockets.iter().map(|(cores, cpus)| (*cores, cpus.iter().count()));
+    let sockets =
+        machine.host_sockets().map_err(|_| "the host's sockets and cores are not known")?;
+    let mut sizes = sockets.iter().map(|socket| (socket.cores, socket.cpus.iter().count()));
     let (width, _) = (sizes.next())
         .filter(|first| first.1.checked_rem(first.0) == Some(0) && sizes.all(|size| size == *first))
         .ok_or("the host's sockets or cores are not all alike, so Slurm's numbers are not known")?;
     let of_device = |device: &Device| {
         let near = device.gpu.cpus().ok()?;
         let ranges = (sockets.iter().enumerate())
-            .filter(|(_, socket)| near.iter().any(|cpu| socket.1.contains(cpu)))
+            .filter(|(_, socket)| near.iter().any(|cpu| socket.cpus.contains(cpu)))
             .map(|(at, _)| format!("{}-{}", at * width, (at + 1) * width - 1));
         let cores: CpuList = ranges.collect::<Vec<_>>().join(",").parse().ok()?;
         (!cores.is_empty()).then(|| cores.to_string())

@@ -8,6 +8,7 @@ mod run;
 mod worker;
 
 use std::{
+    borrow::Borrow,
     fmt,
     path::{Path, PathBuf},
     sync::Arc,
@@ -15,7 +16,7 @@ use std::{
 };
 
 use crate::{
-    Capture, Error, ErrorKind, Machine, Origin, Property, property::Needs, system::Sysroot,
+    Capture, Error, Machine, Origin, Property, property::Needs, system::Sysroot,
 };
 pub(crate) use job::views_in_process;
 pub(crate) use worker::await_workers;
@@ -90,8 +91,11 @@ impl Discovery {
 
     /// Asks only for these properties, and those of earlier calls. Others may come with them.
     /// [`Property::PARTITION_COUNT`] brings the partitions.
-    pub fn need(mut self, properties: impl IntoIterator<Item = Property>) -> Self {
-        self.needs.0.get_or_insert_default().extend(properties);
+    ///
+    /// What reads a machine names its needs as `PROPERTIES`, as in `need(Model::PROPERTIES)`, or
+    /// where it needs other settings too has a `discovery()` to start from.
+    pub fn need(mut self, properties: impl IntoIterator<Item: Borrow<Property>>) -> Self {
+        self.needs.0.get_or_insert_default().extend(properties.into_iter().map(|it| *it.borrow()));
         self
     }
 
@@ -124,9 +128,8 @@ impl Discovery {
     /// Reads `sys/`, `proc/` and `dev/` below a folder, and loads no driver.
     pub fn root(mut self, folder: impl AsRef<Path>) -> Result<Self, Error> {
         let folder = folder.as_ref();
-        let unusable =
-            |why| Error::new(ErrorKind::Io, format!("cannot use {folder:?} as a root: {why}"));
-        folder.read_dir().map_err(|error| unusable(error.to_string()))?;
+        let unusable = |cause| Error::io(format_args!("cannot use {folder:?} as a root"), cause);
+        folder.read_dir().map_err(unusable)?;
         self.root = Some(folder.to_owned());
         Ok(self)
     }

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use super::Discovery;
 use crate::{
-    Basis, Claim, Gpu, Machine, Property, Status,
+    Api, Basis, Claim, Gpu, Machine, Property, Status,
     merge::ORDINALS,
     property::key,
     sources::{SourceId, Tier},
-    visibility::{Api, Visibility},
+    visibility::Visibility,
 };
 
 /// The sources to ask next, side by side; none when the answer is as good as it will get.
@@ -38,7 +38,7 @@ pub(super) fn next(request: &Discovery, machine: &Machine, asked: &[SourceId]) -
     for property in Property::all().filter(|one| request.needs.has(*one) && !is_ordinal(*one)) {
         for gpu in machine.gpus() {
             let vendor = gpu.claims.get(key::VENDOR);
-            let devices = [gpu].into_iter().chain(gpu.partitions());
+            let devices = gpu.and_partitions();
             let worth = devices
                 .filter(|device| !request.accept_tables || device.get(property).is_err())
                 .filter_map(|device| dearest_tier_worth_asking(device, property))

@@ -94,7 +94,7 @@ impl<'a> Case<'a> {
     }
 
     pub fn variable(&self, name: &str) -> Option<&'a str> {
-        self.machine.shared.host.environment.get(name).map(String::as_str)
+        self.machine.variable(name)
     }
 
     /// The setting of NVIDIA's container runtime, where it leaves this capability out.

@@ -68,7 +68,7 @@ words! {
         PeerAccessDoubtful = "peer-access-doubtful",
         /// A GPU was left asleep, and its libraries were not tried.
         Asleep = "asleep",
-        /// This program could not ask some drivers.
+        /// Some drivers could not be asked.
         NotChecked = "not-checked",
         /// No GPU was found.
         NoGpu = "no-gpu",

@@ -75,6 +75,11 @@ impl Diagnosis {
         self.findings.iter().all(|finding| finding.severity() == Severity::Note)
     }
 
+    /// Whether every driver could be asked. If not, a healthy diagnosis proves little.
+    pub fn is_complete(&self) -> bool {
+        self.findings.iter().all(|finding| finding.code() != Code::NotChecked)
+    }
+
     /// Adds an error if fewer than `count` GPUs are usable.
     #[must_use]
     pub fn expecting(mut self, count: usize) -> Self {

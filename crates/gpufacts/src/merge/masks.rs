@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    Gpu, Machine, Reason, Status, Unknown,
+    Api, Gpu, Machine, Reason, Status, Unknown,
     property::{Key, key},
-    visibility::{Api, Visibility},
+    visibility::Visibility,
 };
 
 /// The APIs whose numbers are properties.

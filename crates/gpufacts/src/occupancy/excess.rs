@@ -38,23 +38,19 @@ impl Excess {
     pub fn limit(&self) -> u64 {
         self.limit.into()
     }
-
-    /// By how much it is too big.
-    pub fn over(&self) -> u64 {
-        self.needed.saturating_sub(self.limit())
-    }
 }
 
 impl fmt::Display for Excess {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { resource, needed, limit, at_block } = *self;
-        let bytes = match (resource, self.over()) {
+        let over = needed.saturating_sub(limit.into());
+        let bytes = match (resource, over) {
             (Resource::SharedMemory, 1) => " byte",
             (Resource::SharedMemory, _) => " bytes",
             _ => "",
         };
         let needed = resource.amount(needed);
-        write!(f, "{needed} is {}{bytes} over the limit of {limit}", self.over())?;
+        write!(f, "{needed} is {over}{bytes} over the limit of {limit}")?;
         at_block.map_or(Ok(()), |block| write!(f, " for a block of {block} threads"))
     }
 }

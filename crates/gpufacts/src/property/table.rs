@@ -221,7 +221,7 @@ properties! {
     /// The machine's RAM.
     "host.memory" HOST_MEMORY host_memory: Bytes, fixed, Machine;
     /// Each CPU socket's number of cores and its CPUs, as in `2:0-1,4-5 2:2-3,6-7`.
-    "host.sockets" HOST_SOCKETS host_sockets: String, fixed, Machine;
+    "host.sockets" HOST_SOCKETS host_sockets: Vec<crate::CpuSocket>, fixed, Machine;
     /// The version of NVIDIA's kernel driver.
     "nvidia.driver_version" NVIDIA_DRIVER_VERSION nvidia_driver_version: Version, fixed, Machine;
     /// NVIDIA's confidential-compute mode.

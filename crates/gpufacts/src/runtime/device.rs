@@ -12,22 +12,7 @@ use super::{
     guard::Entered,
     session::Session,
 };
-use crate::{
-    Bytes, Error, ErrorKind, Gpu, Machine, Vendor, View, discovery, sources::SourceId,
-    text::quoted, value::words,
-};
-
-words! {
-    /// A compute API that can be driven in this process.
-    Api {
-        /// NVIDIA's CUDA.
-        Cuda = "cuda",
-        /// AMD's HIP, from ROCm 6 on.
-        Hip = "hip",
-        /// Level Zero, for Intel. It has queues and allocations, but no current device.
-        LevelZero = "level-zero",
-    }
-}
+use crate::{Api, Bytes, Error, ErrorKind, Gpu, Machine, View, discovery, text::quoted};
 
 impl Api {
     /// How many devices the API shows this process. Where it finds none, that is 0 and no error.
@@ -44,7 +29,7 @@ impl Api {
             1 => "only device 0".to_owned(),
             count => format!("devices 0 to {}", count - 1),
         };
-        let masks = self.masks().map(|masks| format!(", numbered anew under {masks}"));
+        let masks = self.set_masks().map(|masks| format!(", numbered anew under {masks}"));
         let message = format!(
             "there is no {self}:{ordinal}: {} has {has}{}; `gpufacts` lists the GPUs",
             self.title(),
@@ -60,36 +45,18 @@ impl Api {
         ordinal.map(|ordinal| self.device(ordinal)).transpose()
     }
 
-    pub(super) fn title(self) -> &'static str {
-        match self {
-            Self::Cuda => "CUDA",
-            Self::Hip => "HIP",
-            Self::LevelZero => "Level Zero",
-        }
-    }
-
     /// The masks that are set, as a user would type them.
-    fn masks(self) -> Option<String> {
-        let names: &[&str] = match self {
-            Self::Cuda => &["CUDA_VISIBLE_DEVICES"],
-            Self::Hip => &["ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"],
-            Self::LevelZero => &["ZE_AFFINITY_MASK"],
-        };
+    fn set_masks(self) -> Option<String> {
         let set = |name| Some(format!("{name}={}", quoted(&env::var_os(name)?.to_string_lossy())));
-        Some(names.iter().filter_map(set).collect::<Vec<_>>().join(" and "))
+        Some(self.masks().filter_map(set).collect::<Vec<_>>().join(" and "))
             .filter(|masks| !masks.is_empty())
     }
 
     /// Each device's ordinal and identity, as discovery would find them in this process.
     fn views(self) -> Result<Vec<View>, Error> {
         Session::of(self)?;
-        let views = discovery::views_in_process(match self {
-            Self::Cuda => SourceId::Cuda,
-            Self::Hip => SourceId::Hip,
-            Self::LevelZero => SourceId::LevelZero,
-        });
-        let flat =
-            views.into_iter().flat_map(|view| view.partitions.clone().into_iter().chain([view]));
+        let views = self.source().into_iter().flat_map(discovery::views_in_process);
+        let flat = views.flat_map(|view| view.partitions.clone().into_iter().chain([view]));
         Ok(flat.filter(|view| view.ordinal.is_some()).collect())
     }
 }
@@ -133,14 +100,10 @@ impl Device {
     /// Finds a discovered GPU or partition in its vendor's API, by UUID, PCI address or LUID. Its
     /// ordinal at the time of discovery plays no part.
     pub fn of(gpu: &Gpu) -> Result<Self, Error> {
-        let api = match gpu.vendor() {
-            Ok(Vendor::Nvidia) => Api::Cuda,
-            Ok(Vendor::Amd) => Api::Hip,
-            Ok(Vendor::Intel) => Api::LevelZero,
-            _ => {
-                let message = format!("{gpu} is no device of CUDA, HIP or Level Zero");
-                return Err(Error::new(ErrorKind::Unsupported, message));
-            }
+        let is_its_own = |api: &&Api| api.vendor() == gpu.vendor().ok();
+        let Some(&api) = Api::NATIVE.iter().find(is_its_own) else {
+            let message = format!("{gpu} is no device of CUDA, HIP or Level Zero");
+            return Err(Error::new(ErrorKind::Unsupported, message));
         };
         if gpu.partition_enabled() == Ok(true) {
             return Err(Error::invalid(format!("{gpu} is divided; give one of its partitions")));
@@ -150,7 +113,7 @@ impl Device {
         {
             return api.device(ordinal);
         }
-        let remedy = match api.masks() {
+        let remedy = match api.set_masks() {
             Some(masks) => format!("add it to {masks} before the process starts"),
             None => {
                 "check that it is of this machine, and that its device node may be opened".into()
@@ -164,8 +127,7 @@ impl Device {
     pub fn gpu(self, machine: &Machine) -> Result<&Gpu, Error> {
         let views = self.api().views()?;
         let own = views.iter().find(|view| view.ordinal == Some(self.ordinal));
-        let candidates =
-            machine.gpus().iter().flat_map(|gpu| [gpu].into_iter().chain(gpu.partitions()));
+        let candidates = machine.gpus().iter().flat_map(Gpu::and_partitions);
         let mut usable = candidates.filter(|gpu| gpu.partition_enabled() != Ok(true));
         own.and_then(|view| usable.find(|gpu| is(gpu, view))).ok_or_else(|| {
             Error::new(ErrorKind::NoSuchDevice, format!("{self} is no GPU of that machine"))

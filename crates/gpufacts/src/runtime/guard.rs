@@ -24,7 +24,7 @@ use crate::Error;
 /// device's first use, entering and leaving neither allocate nor lock.
 ///
 /// ```
-/// use gpufacts::runtime::{Api, DeviceGuard};
+/// use gpufacts::{Api, runtime::DeviceGuard};
 /// let guard = DeviceGuard::new(Api::Cuda.device(0).ok());
 /// assert_eq!(guard.run(|| 2 + 2)?, 4);
 /// let _entered = guard.enter()?;
@@ -84,13 +84,12 @@ struct Chain {
 }
 
 thread_local! {
-    static CHAINS: [Chain; Api::WORDS.len()] = const {
+    static CHAINS: [Chain; Api::ALL.len()] = const {
         [const {
-            Chain { entries: Cell::new(0), latest: Cell::new(0), has_early_drops: Cell::new(false) }
-        }; 3]
+            Chain { entries: Cell::new(0), latest: Cell::new(0), has_early_drops: Cell::new(false) } }; _]
     };
     /// Entries that were dropped before a later one, which is left to restore for them.
-    static EARLY_DROPS: [RefCell<Vec<Frame>>; Api::WORDS.len()] = Default::default();
+    static EARLY_DROPS: [RefCell<Vec<Frame>>; Api::ALL.len()] = Default::default();
 }
 
 impl Entered {

@@ -1,7 +1,5 @@
 //! The kinds of memory, and where a pointer lives.
 
-mod stated;
-
 use std::{fmt, str::FromStr};
 
 use super::{Api, Device, session::Session};
@@ -85,6 +83,11 @@ pub struct Location {
 }
 
 impl Location {
+    /// Memory whose place its owner states, as DLPack does.
+    pub fn new(kind: MemoryKind, device: Device) -> Self {
+        Self { kind: Some(kind), device: Some(device) }
+    }
+
     /// Its kind; `None` for memory that the API neither allocated nor registered.
     pub fn kind(self) -> Option<MemoryKind> {
         self.kind
@@ -112,7 +115,7 @@ impl Api {
     ///
     /// ```no_run
     /// let numbers = vec![1.0; 8];
-    /// assert_eq!(gpufacts::runtime::Api::Cuda.locate(numbers.as_ptr())?.kind(), None);
+    /// assert_eq!(gpufacts::Api::Cuda.locate(numbers.as_ptr())?.kind(), None);
     /// # Ok::<(), gpufacts::Error>(())
     /// ```
     pub fn locate<T: ?Sized>(self, pointer: *const T) -> Result<Location, Error> {

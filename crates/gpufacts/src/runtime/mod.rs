@@ -5,7 +5,7 @@
 //! PyTorch and CuPy, because it uses the same primary contexts.
 //!
 //! ```no_run
-//! use gpufacts::runtime::{Api, DeviceGuard, Queue};
+//! use gpufacts::{Api, runtime::{DeviceGuard, Queue}};
 //! let device = Api::Cuda.device(1)?;
 //! let guard = DeviceGuard::new(device);
 //! guard.run(|| { /* launch kernels on device 1 */ })?;
@@ -30,7 +30,8 @@ mod queue;
 mod session;
 mod trace;
 
-pub use device::{Api, Device, MemoryInfo};
+use crate::Api;
+pub use device::{Device, MemoryInfo};
 pub use guard::{DeviceGuard, Entered};
 pub use memory::{Location, MemoryKind};
 pub use placement::{

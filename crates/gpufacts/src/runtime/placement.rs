@@ -13,7 +13,7 @@ pub fn execution_queue<'a>(queues: impl IntoIterator<Item = &'a Queue>) -> Optio
 /// Like [`execution_queue`] for named operands, with an error that names those that disagree.
 ///
 /// ```no_run
-/// use gpufacts::runtime::{Api, Queue, checked_execution_queue};
+/// use gpufacts::{Api, runtime::{Queue, checked_execution_queue}};
 /// let device = Api::Cuda.device(0)?;
 /// let (first, second) = (Queue::new(device)?, Queue::new(device)?);
 /// let error = checked_execution_queue([("a", &first), ("b", &first), ("out", &second)]);

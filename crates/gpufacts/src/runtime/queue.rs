@@ -24,7 +24,7 @@ const PER_THREAD_STREAM: Handle = 2;
 /// one handle. Two queues that were created on one device are not.
 ///
 /// ```no_run
-/// use gpufacts::runtime::{Api, Queue};
+/// use gpufacts::{Api, runtime::Queue};
 /// let device = Api::Cuda.device(0)?;
 /// let queue = Queue::new(device)?;
 /// assert_eq!(queue, queue.clone());

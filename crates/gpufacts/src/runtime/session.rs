@@ -14,7 +14,7 @@ use crate::{Error, ErrorKind, Reason, sources, system};
 /// What `cuInit` gives in the child of a process that had already called it.
 const CUDA_NOT_INITIALIZED: i32 = 3;
 
-static SESSIONS: [OnceLock<Session>; Api::WORDS.len()] = [const { OnceLock::new() }; 3];
+static SESSIONS: [OnceLock<Session>; Api::ALL.len()] = [const { OnceLock::new() }; _];
 
 pub(super) struct Session {
     pub api: Api,
@@ -102,7 +102,7 @@ fn explain(api: Api, failure: Failure) -> Error {
             let why = match api {
                 Api::Cuda => sources::cuda::explain,
                 Api::Hip => sources::hip::explain,
-                Api::LevelZero => sources::level_zero::explain,
+                _ => sources::level_zero::explain,
             }(status.into());
             let kind = match why.reason() {
                 Reason::NotInstalled => ErrorKind::NotInstalled,

@@ -39,7 +39,7 @@ enum Target {
 /// turns it on, and the last restores the earlier state.
 ///
 /// ```no_run
-/// use gpufacts::runtime::{Api, TraceScope};
+/// use gpufacts::{Api, runtime::TraceScope};
 /// let scope = TraceScope::cuda(Api::Cuda.device(0)?)?;
 /// // `ncu --profile-from-start off` sees the kernels that are launched here.
 /// drop(scope);

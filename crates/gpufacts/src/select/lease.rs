@@ -60,11 +60,10 @@ impl Leases {
     /// not disturb a taker.
     pub fn holders<'a>(&self, machine: &'a Machine) -> Vec<(&'a Gpu, Holder)> {
         let _gate = LockFile::open(&self.file("gate")).inspect(enter);
-        let devices =
-            machine.devices().iter().flat_map(|gpu| [gpu].into_iter().chain(gpu.partitions()));
+        let devices = machine.devices().iter().flat_map(Gpu::and_partitions);
         let holder = |gpu| {
             let lock = LockFile::open(&self.file(&key(machine, gpu).1)).ok()?;
-            (!lock.try_lock(true).ok()?).then(|| (gpu, holder_of(&lock)))
+            (!lock.try_lock(true).ok()?).then(|| (gpu, Holder::from_note(&lock.note())))
         };
         devices.filter_map(holder).collect()
     }
@@ -153,7 +152,7 @@ impl Leases {
                 .and_then(|lock| Ok((lock.try_lock(is_shared)?, lock)));
             match tried {
                 Ok((true, lock)) => Ok(lock),
-                Ok((false, lock)) => Err(leased(&holder_of(&lock))),
+                Ok((false, lock)) => Err(leased(&Holder::from_note(&lock.note()))),
                 Err(error) => {
                     Err((Outlook::Nothing, format!("cannot be leased through {path:?}: {error}")))
                 }
@@ -202,10 +201,6 @@ fn enter(gate: &LockFile) {
     }
 }
 
-fn holder_of(lock: &LockFile) -> Holder {
-    serde_json::from_slice(&lock.note()).unwrap_or_default()
-}
-
 fn leased(holder: &Holder) -> (Outlook, String) {
     (Outlook::Release, format!("is leased by {holder}"))
 }
@@ -225,18 +220,13 @@ impl Lease {
             self.sign(Some(&command.get_program().to_string_lossy()));
         }
         discovery::await_workers();
-        crate::system::os::exec(command, self.locks.iter().map(|lock| &lock.file)).map_err(
-            |error| {
-                Error::new(
-                    ErrorKind::Io,
-                    format!("cannot run {:?}: {error}", command.get_program()),
-                )
-            },
-        )
+        crate::system::os::exec(command, self.locks.iter().map(|lock| &lock.file)).map_err(|error| {
+            Error::io(format_args!("cannot run {:?}", command.get_program()), error)
+        })
     }
 
     fn sign(&self, program: Option<&str>) {
-        let note = serde_json::to_string(&Holder::here(program)).unwrap_or_default();
+        let note = Holder::own_note(program);
         self.locks.iter().for_each(|lock| lock.write_note(&note));
     }
 }

@@ -41,12 +41,12 @@ impl Selection {
     /// they are not known, and outside Linux.
     #[cfg(feature = "probe")]
     pub fn bind(&self) -> Result<(), Error> {
-        let failed =
-            |kind, why: String| Error::new(kind, format!("cannot bind to the near CPUs: {why}"));
+        let action = "cannot bind to the near CPUs";
         let near: Result<Vec<_>, _> = self.gpus.iter().map(Gpu::cpus_allowed).collect();
-        let near = near.map_err(|why| failed(ErrorKind::Unsupported, why.to_string()))?;
+        let near =
+            near.map_err(|why| Error::new(ErrorKind::Unsupported, format!("{action}: {why}")))?;
         crate::system::os::bind(near.iter().flat_map(crate::CpuList::iter))
-            .map_err(|error| failed(ErrorKind::Io, error.to_string()))
+            .map_err(|error| Error::io(action, error))
     }
 
     /// Why each other device lost.

@@ -8,7 +8,7 @@ use super::{
     outcome::Outlook::{self, Fits, Nothing, Reading},
 };
 use crate::{
-    ComputeMode, Error, Filter, Gpu, Kind, Machine, Property, SourceState, Status, Vendor,
+    Api, ComputeMode, Error, Filter, Gpu, Kind, Machine, Property, Status, Vendor,
     topology::best_set,
     visibility::{self, SyclFilter},
 };
@@ -104,9 +104,12 @@ impl Selector {
     #[cfg(feature = "probe")]
     pub fn discovery(&self) -> crate::Discovery {
         let links = if self.looks_at_links() { crate::topology::PROPERTIES } else { &[] };
-        let needs = self.properties().chain(visibility::PROPERTIES.iter().chain(links).copied());
-        let discovery = crate::Discovery::new().need(needs).wake(true);
-        discovery.all_sources(!self.sycl.is_empty() || self.asks_for_software())
+        let discovery =
+            crate::Discovery::new().need(self.properties()).need(visibility::PROPERTIES);
+        discovery
+            .need(links)
+            .wake(true)
+            .all_sources(!self.sycl.is_empty() || self.asks_for_software())
     }
 
     /// Chooses among a machine's GPUs, or says why each lost.
@@ -132,8 +135,7 @@ impl Selector {
         self.keep_compatible(machine, &mut fitting, &mut rejected);
         if fitting.len() < self.count {
             rejected.extend(fitting.iter().map(|gpu| Rejection::new(gpu, Fits, "fits")));
-            let failed = machine.sources().iter().filter(|s| s.state() == SourceState::Failed);
-            let failures = failed.map(ToString::to_string).collect();
+            let failures = machine.failures().map(ToString::to_string).collect();
             return Err(Shortfall { wanted: self.count, rejected, failures });
         }
         fitting.sort_by(|a, b| self.order.compare(a, b));
@@ -254,8 +256,8 @@ impl Selector {
 }
 
 fn is_masked(machine: &Machine, gpu: &Gpu) -> bool {
-    let hidden = |api: &visibility::Api| visibility::Visibility::of(machine, *api).hidden();
-    visibility::Api::NATIVE.iter().flat_map(hidden).flatten().any(|it| ptr::eq(it, gpu))
+    let hidden = |api: &Api| visibility::Visibility::of(machine, *api).hidden();
+    Api::NATIVE.iter().flat_map(hidden).flatten().any(|it| ptr::eq(it, gpu))
 }
 
 /// A GPU's partitions, unless its API lists it whole, as Level Zero does a composite card.

@@ -1,7 +1,7 @@
 //! Which CPUs share a socket and a core.
 
 use super::prelude::*;
-use crate::{CpuList, Unknown, property::key};
+use crate::{CpuList, CpuSocket, Unknown, property::key};
 
 /// The kernel's cpulists, each once.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -38,7 +38,7 @@ impl Source for Sockets {
     fn decode(&self, _: &Host) -> Report {
         let mut report = Report::default();
         if !self.packages.is_empty() {
-            let sockets = self.spell().ok_or_else(|| Unknown::implausible(self.packages.first()));
+            let sockets = self.sockets().ok_or_else(|| Unknown::implausible(self.packages.first()));
             report.machine.report(key::HOST_SOCKETS, sockets);
         }
         report
@@ -48,7 +48,7 @@ impl Source for Sockets {
 }
 
 impl Sockets {
-    fn spell(&self) -> Option<String> {
+    fn sockets(&self) -> Option<Vec<CpuSocket>> {
         let by_first_cpu = |lists: &[String]| {
             let keyed = lists.iter().map(|list| {
                 let cpus: CpuList = list.parse().ok()?;
@@ -58,10 +58,10 @@ impl Sockets {
             keyed.collect::<Option<std::collections::BTreeMap<_, _>>>()
         };
         let (packages, cores) = (by_first_cpu(&self.packages)?, by_first_cpu(&self.cores)?);
-        let sockets = packages.values().map(|cpus| {
-            let count = cores.keys().filter(|first| cpus.contains(**first)).count();
-            (count > 0).then(|| format!("{count}:{cpus}"))
-        });
-        Some(sockets.collect::<Option<Vec<_>>>()?.join(" "))
+        let socket = |cpus: CpuList| {
+            let cores = cores.keys().filter(|first| cpus.contains(**first)).count();
+            (cores > 0).then_some(CpuSocket { cores, cpus })
+        };
+        packages.into_values().map(socket).collect()
     }
 }

@@ -87,6 +87,28 @@ impl Chooser {
         Self::of(Vendor::Amd, HIP_FALLBACK)
     }
 
+    /// For the build tool that takes `format`. Without a `vendor` that is AMD for `hip`, and for
+    /// `plain` where the machine has AMD's GPUs and none of NVIDIA's; otherwise it is NVIDIA.
+    pub fn for_format(
+        format: Format,
+        vendor: Option<Vendor>,
+        machine: &Machine,
+    ) -> Result<Self, Error> {
+        let has = |vendor| machine.gpus().iter().any(|gpu| gpu.vendor() == Ok(vendor));
+        let usual = match format {
+            Format::Hip => Vendor::Amd,
+            Format::Plain if has(Vendor::Amd) && !has(Vendor::Nvidia) => Vendor::Amd,
+            _ => Vendor::Nvidia,
+        };
+        match vendor.unwrap_or(usual) {
+            Vendor::Nvidia if format != Format::Hip => Ok(Self::cuda()),
+            Vendor::Amd if format != Format::Nvcc => Ok(Self::hip()),
+            other => {
+                Err(Error::invalid(format!("there are no {other} targets in the {format} format")))
+            }
+        }
+    }
+
     fn of(vendor: Vendor, fallback: &str) -> Self {
         let fallback = Target::list(fallback).unwrap_or_default();
         Self {

@@ -90,7 +90,7 @@ impl Platform {
 
     /// Sets the newest CUDA version that the driver supports, such as 13.0.
     #[must_use]
-    pub fn cuda_driver(self, version: Version) -> Self {
+    pub fn with_cuda_driver(self, version: Version) -> Self {
         Self { cuda_driver: Some(version), ..self }
     }
 

@@ -12,7 +12,6 @@ mod choice;
 mod compat;
 #[cfg(feature = "probe")]
 mod compiler;
-mod family;
 mod format;
 mod rules;
 pub(crate) mod target;

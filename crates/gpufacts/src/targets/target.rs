@@ -2,7 +2,11 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::{Error, Gpu, Vendor, text::quoted};
+use crate::{
+    Error, Gpu, Vendor,
+    arch::{amd, nvidia},
+    text::quoted,
+};
 
 /// Longer than any real list: ROCm's and CUDA's targets together are about a hundred.
 const MAX_LIST_BYTES: usize = 64 << 10;
@@ -137,6 +141,21 @@ impl Target {
         self.sm().map(|sm| (sm.number / 10, sm.number % 10))
     }
 
+    /// Its architecture's family, as [`Gpu::arch_family`](crate::Gpu::arch_family) gives it.
+    ///
+    /// ```
+    /// let family = |name: &str| name.parse().map(gpufacts::targets::Target::family);
+    /// assert_eq!(family("sm_90a")?, Some("hopper"));
+    /// assert_eq!(family("gfx942")?, Some("cdna3"));
+    /// # Ok::<(), gpufacts::Error>(())
+    /// ```
+    pub fn family(self) -> Option<&'static str> {
+        match self.sm() {
+            Some(sm) => nvidia::Arch::of(sm.number).map(|arch| arch.family),
+            None => amd::Arch::of_target(&self.to_string()).map(|arch| arch.family),
+        }
+    }
+
     pub(crate) fn sm(self) -> Option<Sm> {
         if let Isa::Nvidia(sm) = self.0 { Some(sm) } else { None }
     }
@@ -197,7 +216,7 @@ impl Processor {
                 Some(Self::Generic(major.parse().ok()?, Some(minor.parse().ok()?)))
             }
             Some((major, None)) => Some(Self::Generic(major.parse().ok()?, None)),
-            None => crate::arch::amd::number(name).map(Self::Chip),
+            None => amd::number(name).map(Self::Chip),
         }
     }
 }

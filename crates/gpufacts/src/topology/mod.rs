@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use gpufacts::topology::{self, Link};
-//! let machine = gpufacts::Discovery::new().need(topology::PROPERTIES.iter().copied()).run();
+//! let machine = gpufacts::Discovery::new().need(topology::PROPERTIES).run();
 //! for (a, b) in machine.gpus().iter().zip(machine.gpus().iter().skip(1)) {
 //!     println!("{a} to {b}: {:?}", Link::between(a, b).kind());
 //! }

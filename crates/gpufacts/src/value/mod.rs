@@ -2,6 +2,7 @@
 
 mod cpus;
 mod pci;
+mod socket;
 mod units;
 mod uuid;
 mod version;
@@ -13,6 +14,7 @@ use serde::Serialize;
 
 pub use cpus::CpuList;
 pub use pci::{PciAddress, PciId};
+pub use socket::CpuSocket;
 pub use units::{Bytes, BytesPerSecond, Celsius, Hertz, Percent, Watts};
 pub(crate) use uuid::Uuid;
 pub use version::Version;
@@ -37,7 +39,7 @@ pub enum Value {
     /// Yes or no.
     Bool(bool),
     /// A count or an index.
-    Integer(u32),
+    Integer(u64),
     /// Free text, a word of a fixed set, a PCI address or a CPU list.
     Text(String),
     /// A size.
@@ -199,7 +201,7 @@ macro_rules! typed_as_variant {
 
 typed_as_variant! {
     bool => Bool,
-    u32 => Integer,
+
     String => Text,
     Bytes => Bytes,
     Hertz => Frequency,
@@ -210,6 +212,18 @@ typed_as_variant! {
     Version => Version,
     PciId => PciId,
     Vec<Process> => Processes,
+}
+
+impl Typed for u32 {
+    const TYPE: ValueType = ValueType::Integer;
+
+    fn into_value(self) -> Value {
+        Value::Integer(self.into())
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        if let Value::Integer(number) = value { (*number).try_into().ok() } else { None }
+    }
 }
 
 macro_rules! typed_as_text {

@@ -13,7 +13,6 @@ use crate::{Error, text::quoted};
 /// ```
 /// let address: gpufacts::PciAddress = "0000000F:01:00.0".parse()?;
 /// assert_eq!(address.to_string(), "000f:01:00.0");
-/// assert_eq!(address.to_bus_id(), "0000000F:01:00.0");
 /// # Ok::<(), gpufacts::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,7 +55,7 @@ impl PciAddress {
     }
 
     /// The address as NVML and `nvidia-smi` spell it.
-    pub fn to_bus_id(self) -> String {
+    pub(crate) fn to_bus_id(self) -> String {
         format!("{:08X}:{:02X}:{:02X}.{}", self.domain, self.bus, self.device, self.function)
     }
 

@@ -5,7 +5,7 @@ macro_rules! words {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(serde::Serialize, serde::Deserialize)]
+        #[derive(serde::Serialize)]
         #[non_exhaustive]
         pub enum $name {
             $($(#[$variant_doc])* #[serde(rename = $word)] $variant,)*
@@ -172,7 +172,7 @@ words! {
     /// A kind of memory. That of a GPU is `dram`, `hbm`, `gddr` or `device`.
     ///
     /// ```
-    /// use gpufacts::{Capture, capacity::MemoryTier};
+    /// use gpufacts::{Capture, MemoryTier};
     /// assert_eq!(Capture::sample("h100")?.machine().gpus()[0].memory_tier()?, MemoryTier::Hbm);
     /// assert!(!MemoryTier::Registers.is_host_allocatable());
     /// # Ok::<(), Box<dyn std::error::Error>>(())

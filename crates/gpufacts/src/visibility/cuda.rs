@@ -4,7 +4,7 @@
 use super::{
     Api, Flaw, Rejected, Step, Visibility,
     c_number::{Base, Number},
-    devices::{self, holds, variable},
+    devices::{self, holds},
     step::Effect,
     undecided,
 };
@@ -84,7 +84,7 @@ pub(super) fn doubt(machine: &Machine, cards: &[&Gpu], is_by_bus: bool) -> Optio
 
 pub(super) fn derive(machine: &Machine) -> Visibility<'_> {
     let cards = cards(machine);
-    let (order, mask) = (variable(machine, ORDER), variable(machine, MASK));
+    let (order, mask) = (machine.variable(ORDER), machine.variable(MASK));
     let mut steps = vec![Step::new("NVIDIA GPUs whose device nodes open", Ok(cards.clone()))];
     if let Some(value) = order.filter(|value| !ORDERS.contains(value)) {
         let mut step = Step::new("sets the numbering", Ok(Vec::new())).reading(ORDER, order);
@@ -167,7 +167,7 @@ fn read<'m>(mask: &str, cards: &[&'m Gpu], is_mig_untold: bool) -> (Named<'m>, O
     let mut named = Vec::new();
     let lacks_uuid = cards.iter().any(|gpu| gpu.claims.get(key::UUID).is_none());
     for (position, entry) in mask.split_terminator(',').enumerate() {
-        let all = cards.iter().flat_map(|gpu| [*gpu].into_iter().chain(&gpu.partitions));
+        let all = cards.iter().flat_map(|gpu| gpu.and_partitions());
         let found = match (form(entry), number(entry)) {
             (Form::Index, Err(flaw)) => Err(flaw),
             (own, _) if own != form(mask) => Err(Flaw::MixedForms),

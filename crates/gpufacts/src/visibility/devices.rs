@@ -7,10 +7,6 @@ use crate::{
     value::Typed,
 };
 
-pub(super) fn variable<'m>(machine: &'m Machine, name: &str) -> Option<&'m str> {
-    machine.shared.host.environment.get(name).map(String::as_str)
-}
-
 pub(super) fn same(a: &Gpu, b: &Gpu) -> bool {
     std::ptr::eq(a, b)
 }
@@ -61,7 +57,7 @@ pub(super) fn reported(machine: &Machine, source: SourceId) -> Option<Vec<&Gpu>>
     let is_placed = machine.unattached.iter().all(|view| view.origin.source != Some(source));
     let has_answered =
         answer(machine, source)?.err().is_none_or(|why| why.reason() == Reason::Hidden);
-    let all = machine.devices.iter().flat_map(|gpu| [gpu].into_iter().chain(&gpu.partitions));
+    let all = machine.devices.iter().flat_map(Gpu::and_partitions);
     let mut listed: Vec<_> =
         all.filter_map(|gpu| Some((view(gpu, source)?.ordinal?, gpu))).collect();
     listed.sort_by_key(|entry| entry.0);

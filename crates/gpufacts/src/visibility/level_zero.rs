@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{
     Api, Flaw, Rejected, Step, Visibility,
     c_number::{Base, Number},
-    devices::{self, holds, variable},
+    devices::{self, holds},
     step::Effect,
     undecided,
 };
@@ -23,7 +23,7 @@ pub(super) struct Card<'m> {
 }
 
 pub(super) fn mask(machine: &Machine) -> Option<&str> {
-    variable(machine, MASK).filter(|mask| !["", "default"].contains(mask))
+    machine.variable(MASK).filter(|mask| !["", "default"].contains(mask))
 }
 
 pub(super) fn is_integrated(gpu: &Gpu) -> bool {
@@ -69,7 +69,8 @@ fn tile(card: &Gpu, number: u32) -> &Gpu {
 }
 
 pub(super) fn derive(machine: &Machine) -> Visibility<'_> {
-    let in_pci_order = variable(machine, PCI_ORDER)
+    let in_pci_order = machine
+        .variable(PCI_ORDER)
         .and_then(|value| Number::read(value, Base::Decimal))
         .is_some_and(|number| number.signed() != 0);
     let cards = cards(machine, in_pci_order);
@@ -77,7 +78,7 @@ pub(super) fn derive(machine: &Machine) -> Visibility<'_> {
     let rule = if in_pci_order { "in PCI order" } else { "discrete first, then in PCI order" };
     let mut steps = vec![Step::new(format!("Intel GPUs that open, {rule}"), Ok(gpus.clone()))];
 
-    let hierarchy = variable(machine, HIERARCHY);
+    let hierarchy = machine.variable(HIERARCHY);
     let is_flat = match hierarchy {
         Some("COMPOSITE") => false,
         Some("FLAT" | "COMBINED") => true,
@@ -99,9 +100,8 @@ pub(super) fn derive(machine: &Machine) -> Visibility<'_> {
             false => "only Level Zero knows how many tiles these cards have",
         });
         steps.push(Step::new(rule, Err(why.clone())).reading(HIERARCHY, hierarchy));
-        steps.push(
-            Step::new("keeps what it names", Err(why)).reading(MASK, variable(machine, MASK)),
-        );
+        steps
+            .push(Step::new("keeps what it names", Err(why)).reading(MASK, machine.variable(MASK)));
         return Visibility::from_steps(Api::LevelZero, gpus, steps, mask.is_some());
     };
     let tiles: Vec<Tile> =
@@ -118,7 +118,7 @@ pub(super) fn derive(machine: &Machine) -> Visibility<'_> {
         mask.map_or((tiles.clone(), Vec::new()), |mask| read(mask, &tiles, is_flat));
     let rule =
         if mask.is_some() { "keeps what it names, in the driver's order" } else { "keeps all" };
-    let step = Step::new(rule, Ok(listed(&kept))).reading(MASK, variable(machine, MASK));
+    let step = Step::new(rule, Ok(listed(&kept))).reading(MASK, machine.variable(MASK));
     let mut step = if mask.is_some() { step.judged(rejected, listed(&tiles).len()) } else { step };
     if is_flat && step.rejected.iter().any(|rejected| rejected.entry().contains('.')) {
         step.hint = Some(format!("CARD.TILE is read only with {HIERARCHY}=COMPOSITE"));

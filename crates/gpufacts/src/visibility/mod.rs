@@ -2,7 +2,7 @@
 //! it. The masks are those that the [`Machine`] recorded, never this process's.
 //!
 //! ```
-//! use gpufacts::visibility::{self, Api, Visibility};
+//! use gpufacts::{Api, visibility::{self, Visibility}};
 //! let machine = gpufacts::Capture::sample("h100")?.machine();
 //! let gpu = &machine.gpus()[0];
 //! assert_eq!(Visibility::of(&machine, Api::Cuda).devices()?, [gpu]);
@@ -28,7 +28,7 @@ pub use self::{
     step::{Flaw, Rejected, Step},
     sycl_filter::SyclFilter,
 };
-use crate::{Gpu, Machine, Property, Reason, Unknown, sources::SourceId, value::words};
+use crate::{Api, Gpu, Machine, Property, Reason, Unknown};
 
 /// What [`Visibility`] and [`pin`] need of a discovery. Add the ordinals to have CUDA asked for
 /// an order that cannot be derived.
@@ -41,29 +41,7 @@ pub const PROPERTIES: &[Property] = &[
     Property::PARTITION_ENABLED,
 ];
 
-words! {
-    /// An API that has masks.
-    Api {
-        /// NVIDIA's CUDA.
-        Cuda = "cuda",
-        /// AMD's HIP.
-        Hip = "hip",
-        /// AMD's OpenCL driver.
-        RocmOpenCl = "rocm-opencl",
-        /// Intel's Level Zero.
-        LevelZero = "level-zero",
-        /// SYCL as DPC++ has it, over the devices of the other APIs and of OpenCL.
-        Sycl = "sycl",
-    }
-}
-
 impl Api {
-    /// Every API.
-    pub const ALL: &[Self] =
-        &[Self::Cuda, Self::Hip, Self::RocmOpenCl, Self::LevelZero, Self::Sycl];
-    /// Each vendor's own API. What its masks hide has the status `hidden`.
-    pub const NATIVE: &[Self] = &[Self::Cuda, Self::Hip, Self::LevelZero];
-
     /// The variables that it reads, in the order that they apply.
     pub fn variables(self) -> &'static [&'static str] {
         match self {
@@ -75,27 +53,24 @@ impl Api {
         }
     }
 
-    pub(crate) fn source(self) -> Option<SourceId> {
-        match self {
-            Self::Cuda => Some(SourceId::Cuda),
-            Self::Hip => Some(SourceId::Hip),
-            Self::LevelZero => Some(SourceId::LevelZero),
-            Self::RocmOpenCl | Self::Sycl => None,
-        }
+    /// Those of its variables that hide devices.
+    pub(crate) fn masks(self) -> impl Iterator<Item = &'static str> {
+        let is_mask = |name: &&str| name.contains("VISIBLE") || name.contains("MASK");
+        self.variables().iter().copied().filter(is_mask)
     }
 
     pub(crate) fn is_steered(self, machine: &Machine) -> bool {
-        self.variables().iter().any(|name| devices::variable(machine, name).is_some())
+        self.variables().iter().any(|name| machine.variable(name).is_some())
     }
 }
 
 /// What one API sees, and how that comes about.
 ///
 /// ```
-/// use gpufacts::visibility::{Api, Visibility};
+/// use gpufacts::{Api, visibility::Visibility};
 /// let machine = gpufacts::Capture::sample("h100")?.machine();
 /// let cuda = Visibility::of(&machine, Api::Cuda);
-/// assert_eq!((cuda.count(), cuda.hides_everything()), (Ok(1), false));
+/// assert_eq!((cuda.count(), cuda.hidden()), (Ok(1), Ok(vec![])));
 /// # Ok::<(), gpufacts::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -138,15 +113,11 @@ impl<'m> Visibility<'m> {
 
     /// Each API that has a device to list or to hide here.
     pub fn all(machine: &'m Machine) -> Vec<Self> {
-        let has_vendor = |api: Api| match api {
-            Api::Cuda => devices::of_vendor(machine, crate::Vendor::Nvidia).next().is_some(),
-            Api::Hip | Api::RocmOpenCl => {
-                devices::of_vendor(machine, crate::Vendor::Amd).next().is_some()
-            }
-            Api::LevelZero => devices::of_vendor(machine, crate::Vendor::Intel).next().is_some(),
-            Api::Sycl => api.is_steered(machine),
+        let is_present = |api: &Api| match api.vendor() {
+            Some(vendor) => devices::of_vendor(machine, vendor).next().is_some(),
+            None => api.is_steered(machine),
         };
-        Api::ALL.iter().filter(|api| has_vendor(**api)).map(|api| Self::of(machine, *api)).collect()
+        Api::ALL.iter().copied().filter(is_present).map(|api| Self::of(machine, api)).collect()
     }
 
     /// The API.
@@ -176,12 +147,6 @@ impl<'m> Visibility<'m> {
         }
         let allowed = self.allowed.as_ref().map_err(Clone::clone)?;
         Ok(self.candidates.iter().copied().filter(|gpu| !holds(allowed, gpu)).collect())
-    }
-
-    /// Whether it would have a device, and its variables leave it none.
-    pub fn hides_everything(&self) -> bool {
-        self.hidden()
-            .is_ok_and(|hidden| !hidden.is_empty() && hidden.len() == self.candidates.len())
     }
 
     /// Whether [`devices`](Self::devices) is the runtime's own report, and not derived.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     Api, cuda,
-    devices::{self, card_of, holds, same, variable},
+    devices::{self, card_of, holds, same},
     level_zero, rocm, sycl,
 };
 use crate::{Error, ErrorKind, Gpu, Machine, Vendor, property::key, sources::SourceId};
@@ -28,8 +28,7 @@ pub fn pin(
 ) -> Result<BTreeMap<&'static str, Option<String>>, Error> {
     let mut chosen = Vec::new();
     for gpu in gpus {
-        let mut all =
-            machine.devices.iter().flat_map(|gpu| [gpu].into_iter().chain(&gpu.partitions));
+        let mut all = machine.devices.iter().flat_map(Gpu::and_partitions);
         let own = all.find(|own| own.label() == gpu.label() && own.id() == gpu.id());
         let own = own.ok_or_else(|| {
             Error::new(ErrorKind::NoSuchDevice, format!("{gpu} is not of this machine"))
@@ -54,7 +53,7 @@ pub fn pin(
     intel(machine, &of(Vendor::Intel), &mut variables)?;
     // Its numbers would now mean other devices. A choice of backend can stay.
     let has_numbers = |selector: &str| selector.contains(|c: char| c.is_ascii_digit());
-    if !variables.is_empty() && variable(machine, sycl::SELECTOR).is_some_and(has_numbers) {
+    if !variables.is_empty() && machine.variable(sycl::SELECTOR).is_some_and(has_numbers) {
         variables.insert(sycl::SELECTOR, None);
     }
     Ok(variables)
@@ -110,7 +109,7 @@ fn nvidia(machine: &Machine, chosen: &[&Gpu], variables: &mut Variables) -> Resu
     {
         return Err(cannot(gpu, "in MIG mode CUDA would not list the others beside it"));
     }
-    if variable(machine, cuda::ORDER).is_some_and(|order| !cuda::ORDERS.contains(&order)) {
+    if machine.variable(cuda::ORDER).is_some_and(|order| !cuda::ORDERS.contains(&order)) {
         variables.insert(cuda::ORDER, None);
     }
     let uuid = |gpu: &&Gpu| {

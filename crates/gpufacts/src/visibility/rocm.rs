@@ -5,7 +5,7 @@ use super::{
     Api, Flaw, Rejected, Step, Visibility,
     c_number::{Base, Number, SPACES},
     cuda,
-    devices::{self, holds, variable},
+    devices::{self, holds},
     step::Effect,
     undecided,
 };
@@ -47,11 +47,11 @@ fn gpus<'m>(agents: &[Agent<'m>]) -> Vec<&'m Gpu> {
 /// The upper layer's mask, where one applies. An empty one counts as unset.
 pub(super) fn upper_mask(machine: &Machine, api: Api) -> Option<(&'static str, &str)> {
     let names: &[_] = if api == Api::Hip { &[HIP, cuda::MASK] } else { &[OPENCL] };
-    names.iter().find_map(|name| Some((*name, variable(machine, name).filter(|v| !v.is_empty())?)))
+    names.iter().find_map(|name| Some((*name, machine.variable(name).filter(|v| !v.is_empty())?)))
 }
 
 pub(super) fn derive(machine: &Machine, api: Api) -> Visibility<'_> {
-    let (lower, upper) = (variable(machine, ROCR), upper_mask(machine, api));
+    let (lower, upper) = (machine.variable(ROCR), upper_mask(machine, api));
     let Some(all) = agents(machine) else {
         let why = undecided("there is no KFD, so only the runtime knows which GPUs it lists");
         let mut step = Step::new("AMD GPUs that the runtime drives", Err(why));
@@ -73,7 +73,7 @@ pub(super) fn derive(machine: &Machine, api: Api) -> Visibility<'_> {
 
     let own = if api == Api::Hip { HIP } else { OPENCL };
     steps.push(match upper {
-        None => Step::new(rule(false), Ok(gpus(&left))).reading(own, variable(machine, own)),
+        None => Step::new(rule(false), Ok(gpus(&left))).reading(own, machine.variable(own)),
         Some((name, mask)) => {
             let (kept, rejected) = read_upper(mask, &left);
             let is_past_end = rejected.iter().any(|entry| entry.flaw() == Flaw::OutOfRange);

@@ -94,7 +94,7 @@ impl fmt::Display for Rejected {
 /// One rule of a driver, with the devices that it leaves.
 ///
 /// ```
-/// use gpufacts::visibility::{Api, Visibility};
+/// use gpufacts::{Api, visibility::Visibility};
 /// let machine = gpufacts::Capture::sample("h100")?.machine();
 /// for step in Visibility::of(&machine, Api::Cuda).steps() {
 ///     assert_eq!((step.devices()?.len(), step.rejected()), (1, &[][..]));

@@ -3,7 +3,7 @@
 use super::{
     Api, Flaw, Rejected, Step, Visibility,
     c_number::{Base, Number},
-    devices::{holds, variable},
+    devices::holds,
     step::Effect,
 };
 use crate::{Gpu, Machine, SourceState, SourceStatus, View, sources::SourceId};
@@ -50,12 +50,12 @@ fn opencl(machine: &Machine) -> Vec<(&Gpu, &'static str)> {
         view.origin.source == Some(SourceId::OpenCl)
             && !BANNED.iter().any(|name| platform.contains(name))
     };
-    let all = machine.devices.iter().flat_map(|gpu| [gpu].into_iter().chain(&gpu.partitions));
+    let all = machine.devices.iter().flat_map(Gpu::and_partitions);
     let mut listed: Vec<_> = all
         .flat_map(|gpu| gpu.views.iter().filter(is_usable).map(move |view| (view, gpu)))
         .collect();
     // The loader takes the drivers that the variable names first, and in that order.
-    let named = variable(machine, "OCL_ICD_FILENAMES").unwrap_or_default();
+    let named = machine.variable("OCL_ICD_FILENAMES").unwrap_or_default();
     let rank = |view: &View| view.origin.driver().and_then(|file| named.find(file));
     listed.sort_by_key(|(view, _)| (rank(view).unwrap_or(usize::MAX), &view.origin, view.ordinal));
     let kind =
@@ -65,11 +65,11 @@ fn opencl(machine: &Machine) -> Vec<(&Gpu, &'static str)> {
 
 /// What a SYCL program lists.
 pub(super) fn devices(machine: &Machine) -> Vec<Device<'_>> {
-    select(unfiltered(machine), variable(machine, SELECTOR)).unwrap_or_default()
+    select(unfiltered(machine), machine.variable(SELECTOR)).unwrap_or_default()
 }
 
 pub(super) fn derive(machine: &Machine) -> Visibility<'_> {
-    let (all, selector) = (unfiltered(machine), variable(machine, SELECTOR));
+    let (all, selector) = (unfiltered(machine), machine.variable(SELECTOR));
     let listed: Vec<&Gpu> = all.iter().map(|device| device.gpu).collect();
     let first = Step::new("the devices of Level Zero, OpenCL, CUDA and HIP", Ok(listed.clone()));
     let kept = select(all, selector);

@@ -121,7 +121,7 @@ fn a_newer_architecture_can_have_less_shared_memory() {
         let result = model(name).occupancy(&tile).unwrap();
         let excess = result.excess().unwrap();
         assert_eq!((result.blocks_per_unit(), excess.resource()), (0, Resource::SharedMemory));
-        assert_eq!((excess.limit(), excess.over()), (101_376, 5120));
+        assert_eq!((excess.limit(), excess.needed() - excess.limit()), (101_376, 5120));
         assert!(excess.to_string().contains("5120 bytes over"), "{excess}");
     }
     for name in ["8.0", "9.0"] {

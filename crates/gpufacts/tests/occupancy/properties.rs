@@ -54,7 +54,10 @@ fn blocks(model: &Model, kernel: Kernel) -> u32 {
 fn advice_delivers(model: &Model, kernel: Kernel, _: &mut Rng) {
     let before = model.occupancy(&kernel).unwrap();
     assert_eq!(before.blocks_per_unit() == 0, before.excess().is_some(), "{model:?} {kernel:?}");
-    assert!(before.excess().is_none_or(|excess| excess.over() > 0), "{model:?} {kernel:?}");
+    assert!(
+        before.excess().is_none_or(|excess| excess.needed() > excess.limit()),
+        "{model:?} {kernel:?}"
+    );
     if let Some(excess) = before.excess().filter(|e| e.resource() == Resource::Registers) {
         let at = |more| model.occupancy(&kernel.registers(excess.limit() as u32 + more)).unwrap();
         let is_over = |more| at(more).excess().is_some_and(|e| e.resource() == excess.resource());

@@ -76,7 +76,7 @@ fn models(args: &Args, options: &Options) -> Result<Vec<Model>, Failure> {
         let names = [Property::PARTITION_COUNT, Property::UUID];
         // An API's own number for a GPU may be known to its runtime alone.
         let needs_runtime = args.gpu.as_ref().is_some_and(|name| name.contains(':'));
-        let needs = Model::PROPERTIES.iter().copied().chain(names);
+        let needs = Model::PROPERTIES.iter().chain(&names);
         let machine = options.ask_for(needs, needs_runtime)?.machine();
         let gpu = match (&args.gpu, machine.gpus().first()) {
             (Some(name), _) => machine.find(name)?,

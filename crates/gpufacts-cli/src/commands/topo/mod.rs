@@ -48,8 +48,7 @@ const SHOWN: [Property; 7] = [
 type Pair = (usize, usize, Link);
 
 pub fn run(args: Args, options: &Options) -> Outcome {
-    let machine =
-        options.ask_for(topology::PROPERTIES.iter().copied().chain(SHOWN), false)?.machine();
+    let machine = options.ask_for(topology::PROPERTIES.iter().chain(&SHOWN), false)?.machine();
     let gpus = machine.gpus();
     let pairs: Vec<Pair> = Link::among(gpus).collect();
     if let Some(path) = &args.svg {

@@ -1,6 +1,6 @@
 //! Naming devices, and what goes wrong.
 
-use gpufacts::{Bytes, Capture, Discovery, Error, ErrorKind, runtime::*};
+use gpufacts::{Api, Bytes, Capture, Discovery, Error, ErrorKind, runtime::*};
 
 use super::*;
 use crate::native::in_fork;
@@ -97,6 +97,11 @@ fn a_mask_that_hides_everything_is_a_count_of_none() {
         assert_eq!(Api::Cuda.locate(&0), Ok(Location::default()));
         assert_fails(Api::Cuda.device(0), ErrorKind::NoSuchDevice, &["no device"]);
     });
+}
+
+#[test]
+fn an_api_that_only_has_masks_cannot_be_driven() {
+    assert_fails(Api::Sycl.device(0), ErrorKind::Unsupported, &["SYCL has no device control"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::{panic, thread};
 
-use gpufacts::runtime::*;
+use gpufacts::{Api, runtime::*};
 
 use super::*;
 use crate::native::CUDA;

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use gpufacts::{Discovery, ErrorKind, runtime::*};
+use gpufacts::{Api, Discovery, ErrorKind, runtime::*};
 
 use super::*;
 use crate::{level_zero::real_driver, native::Native};

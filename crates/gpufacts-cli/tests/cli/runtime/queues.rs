@@ -1,7 +1,7 @@
 //! Queues, pointers and placement.
 #![allow(unsafe_code)]
 
-use gpufacts::{Error, runtime::*};
+use gpufacts::{Api, Error, runtime::*};
 
 use super::*;
 use crate::native::{CUDA, Native};

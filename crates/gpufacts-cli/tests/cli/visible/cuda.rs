@@ -49,7 +49,7 @@ fn corners_that_the_real_driver_showed() {
             let value =
                 mask.replace("{U}", uuid).replace("{H}", &uuid[4..]).replace("{P}", &uuid[4..12]);
             let masked = under(&capture, json!({MASK: value}));
-            let cuda = visibility::Visibility::of(&masked, visibility::Api::Cuda);
+            let cuda = visibility::Visibility::of(&masked, gpufacts::Api::Cuda);
             assert_eq!(cuda.cu_init(), Some(code), "{mask}");
         }
     }
@@ -162,8 +162,8 @@ fn cuda_is_asked_only_for_an_order_that_cannot_be_derived() {
 fn without_workers_what_an_index_hides_among_mixed_models_is_unknown() {
     in_child(mixed(), &[(MASK, "0")], || {
         let machine = Discovery::new().run();
-        let cuda = visibility::Visibility::of(&machine, visibility::Api::Cuda);
-        assert_eq!((cuda.count(), cuda.hides_everything()), (Ok(1), false));
+        let cuda = visibility::Visibility::of(&machine, gpufacts::Api::Cuda);
+        assert_eq!((cuda.count(), cuda.hidden()), (Ok(1), Ok(vec![])));
         for gpu in machine.gpus() {
             let reasons = [gpu.status().unwrap_err(), gpu.cuda_ordinal().unwrap_err()];
             assert_eq!(reasons.map(|why| why.reason()), [Reason::NeedsWorker; 2]);

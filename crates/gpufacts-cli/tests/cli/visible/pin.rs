@@ -1,8 +1,8 @@
 //! Giving a child chosen GPUs.
 
 use gpufacts::{
-    ErrorKind, Vendor,
-    visibility::{Api, Visibility, pin},
+    Api, ErrorKind, Vendor,
+    visibility::{Visibility, pin},
 };
 
 use super::*;

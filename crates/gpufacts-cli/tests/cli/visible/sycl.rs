@@ -1,8 +1,8 @@
 //! SYCL's filter strings and `ONEAPI_DEVICE_SELECTOR`.
 
 use gpufacts::{
-    Kind,
-    visibility::{Api, SyclFilter, Visibility},
+    Api, Kind,
+    visibility::{SyclFilter, Visibility},
 };
 
 use super::*;

@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, env, process::Command, thread};
 
 use gpufacts::{
-    Capture, Discovery, Machine,
-    visibility::{self, Api, Visibility},
+    Api, Capture, Discovery, Machine,
+    visibility::{self, Visibility},
 };
 use serde_json::Value as Json;
 
@@ -31,7 +31,7 @@ fn generated_masks_give_the_drivers_code_and_count() {
         CUDA.status("cuDeviceGetCount", &[(&raw mut count) as usize]);
         return println!("<{code} {count}>");
     };
-    let capture = Discovery::new().need(visibility::PROPERTIES.iter().copied()).capture();
+    let capture = Discovery::new().need(visibility::PROPERTIES).capture();
     let (machine, json) = (capture.machine(), serde_json::from_str(&capture.to_json()).unwrap());
     let gpu = &machine.gpus()[0];
     let mut values = masks::generate(&gpu.uuid().unwrap(), 1000);

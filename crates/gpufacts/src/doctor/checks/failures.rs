@@ -102,6 +102,12 @@ pub(super) fn is_static(errors: &[String]) -> bool {
 }
 
 pub(super) fn not_checked(case: &mut Case) {
+    if case.outcome(SourceId::Hwloc).is_some() {
+        let finding = Finding::new(Severity::Note, Code::NotChecked, "no driver was asked")
+            .because("an hwloc file says which GPUs there are, and not whether they work")
+            .fixed_by("run `gpufacts capture` on that machine, and examine its output");
+        case.report(finding, &[]);
+    }
     for (probe, status) in probes(case) {
         let fix = match &probe.outcome {
             Outcome::NotInstalled(errors) if is_static(errors) => "use a dynamically linked build",

@@ -1,9 +1,9 @@
 //! Masks that hide GPUs from their vendor's own API.
 
 use crate::{
-    Gpu, Kind,
+    Api, Gpu, Kind,
     doctor::{Case, Code, Finding, Severity},
-    visibility::{Api, Step, Visibility},
+    visibility::{Step, Visibility},
 };
 
 pub(super) fn check(case: &mut Case) {
@@ -24,9 +24,8 @@ pub(super) fn check(case: &mut Case) {
         } else {
             (Severity::Note, "GPUs")
         };
-        let masks =
-            api.variables().iter().filter(|name| name.contains("VISIBLE") || name.contains("MASK"));
-        let set: Vec<_> = masks.filter_map(|name| Some((*name, case.variable(name)?))).collect();
+        let set: Vec<_> =
+            api.masks().filter_map(|name| Some((name, case.variable(name)?))).collect();
         let names: Vec<&str> = set.iter().map(|(name, _)| *name).collect();
         let finding =
             Finding::new(severity, Code::Masked, format!("a mask hides {amount} from {api}"))

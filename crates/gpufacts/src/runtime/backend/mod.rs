@@ -91,6 +91,7 @@ pub(super) fn load(api: Api) -> Outcome<Box<dyn Backend>> {
         Api::Cuda => Box::new(cuda::Cuda::load()?),
         Api::Hip => Box::new(hip::Hip::load()?),
         Api::LevelZero => Box::new(level_zero::LevelZero::load()?),
+        Api::RocmOpenCl | Api::Sycl => return Err(Failure::Lacks("device control in gpufacts")),
     })
 }
 
