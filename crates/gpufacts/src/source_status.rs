@@ -62,6 +62,9 @@ impl SourceStatus {
 impl fmt::Display for SourceStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.devices {
+            Ok(_) if self.origin.source.is_some_and(|source| !source.info().lists_devices()) => {
+                write!(f, "{}: answered", self.origin)
+            }
             Ok(0) => write!(f, "{}: no device", self.origin),
             Ok(1) => write!(f, "{}: 1 device", self.origin),
             Ok(count) => write!(f, "{}: {count} devices", self.origin),

@@ -1,9 +1,12 @@
 //! One source's view of one device.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt::Debug, ops::RangeInclusive};
 
 use crate::{
-    Origin, PciAddress, PciId, Unknown, Vendor, claim::Claims, property::key, raw::Host,
+    Bytes, Hertz, Origin, PciAddress, PciId, Unknown, Vendor,
+    claim::Claims,
+    property::{Key, key},
+    raw::{Host, within},
     value::Uuid,
 };
 
@@ -45,6 +48,10 @@ pub(crate) struct Identity {
     pub device_id: Option<u16>,
 }
 
+/// A property, the raw attribute that gives it, and the numbers that can be true.
+pub(crate) type CountRow = (Key<u32>, &'static str, RangeInclusive<u32>);
+pub(crate) type SizeRow = (Key<Bytes>, &'static str, RangeInclusive<u64>);
+
 impl View {
     /// The source, and its driver.
     pub fn origin(&self) -> &Origin {
@@ -78,6 +85,31 @@ impl View {
         view.identity.vendor = Some(vendor);
         view.claims.derive(key::VENDOR, Ok(vendor));
         view
+    }
+
+    /// A raw attribute, where the driver gave it and it can be true.
+    pub(crate) fn number<T>(&self, name: &str, range: RangeInclusive<T>) -> Result<T, Unknown>
+    where
+        T: TryFrom<i64> + Debug + PartialOrd,
+    {
+        let missing = || Unknown::unsupported(format!("this driver does not give {name}"));
+        let value = self.attribute(name).ok_or_else(missing)?;
+        within(T::try_from(value).map_err(|_| Unknown::implausible(value))?, range)
+    }
+
+    /// A clock that a raw attribute gives in kHz.
+    pub(crate) fn kilohertz(&self, name: &str) -> Result<Hertz, Unknown> {
+        self.number(name, 1000..=100_000_000).map(|count: u64| Hertz::new(count * 1000))
+    }
+
+    /// Claims raw attributes as properties.
+    pub(crate) fn report_attributes(&mut self, counts: &[CountRow], sizes: &[SizeRow]) {
+        for (key, name, range) in counts {
+            self.claims.report(*key, self.number(name, range.clone()));
+        }
+        for (key, name, range) in sizes {
+            self.claims.report(*key, self.number(name, range.clone()).map(Bytes::new));
+        }
     }
 
     pub(crate) fn sign(&mut self, origin: &Origin) {

@@ -1,4 +1,4 @@
-//! Stand-ins for libcuda, NVML and libcudart that play a [`Scenario`]. Linux only.
+//! Stand-ins for CUDA, NVML, HIP and Level Zero that play a [`Scenario`]. Linux only.
 //!
 //! The crate is built twice. As a Rust library it describes a machine and installs it in a
 //! temporary folder. As a shared object it is copied there under each vendor library's name, and

@@ -132,8 +132,10 @@ fn hip_alone_describes_a_gpu_under_wsl_through_the_versioned_symbol() {
         json!([["gfx1100", 32, 96, 24 * GIB, 0, UUID]])
     );
     assert!(!machine.called("hipGetDeviceProperties"));
-    let overridden = machine.env("HSA_OVERRIDE_GFX_VERSION", "11.0.0");
-    assert_eq!(overridden.query("arch.target"), json!([[null]]));
+    for variable in ["HSA_OVERRIDE_GFX_VERSION", "HSA_OVERRIDE_GFX_VERSION_1"] {
+        let overridden = machine.env(variable, "11.0.0");
+        assert_eq!(overridden.query("arch.target"), json!([[null]]), "{variable}");
+    }
 }
 
 /// ROCclr's `Flag::setValue` takes `true`, or what `atoi` makes of the text.

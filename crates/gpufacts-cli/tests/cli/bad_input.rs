@@ -70,3 +70,12 @@ fn a_file_over_the_limit_is_refused() {
     std::fs::File::create(&path).unwrap().set_len(65 * MIB).unwrap();
     machine.run(&["--from", path.to_str().unwrap()]).refuses(&["64 MiB"]);
 }
+
+#[test]
+fn a_capture_with_a_later_releases_source_says_to_upgrade() {
+    let mut capture = bare().run(&["capture", "--from", "h100"]).json();
+    capture["written_by"] = json!("99.0.0");
+    replay(capture.to_string()).run(&["list"]).exits(0);
+    capture["probes"][0]["source"] = json!("later");
+    replay(capture.to_string()).run(&["list"]).refuses(&["later", "99.0.0", "upgrading"]);
+}

@@ -64,3 +64,19 @@ fn a_container_gets_its_slice_though_the_parent_is_not_permitted() {
     let rows = machine.rows(&["status,memory.free,cuda.ordinal", "--partitions"]);
     assert_eq!(rows, json!([["ready", 9984 * MIB, 0]]));
 }
+
+#[test]
+fn an_instance_that_gives_no_handle_is_warned_of_and_spoils_the_count() {
+    let second_fails = Fault::InTurn(vec![None, Some(Fault::Status(999))]);
+    let scenario = Scenario::new([mig_h100(PROFILES)]);
+    let machine = scenario.fault("nvmlDeviceGetMigDeviceHandleByIndex", second_fails).install();
+    let saved = replay(machine.run(&["capture"]).exits(0).stdout);
+    let info =
+        saved.run(&["info", "--json"]).says(&["warning: nvml", "MIG instance", "999"]).json();
+    let gpu = &info["gpus"][0];
+    assert_eq!(
+        column(&gpu["partitions"], "partition.profile"),
+        json!(["3g.40gb", "1g.10gb", "1g.10gb"])
+    );
+    assert_unknown(gpu, "partition.count", "failed");
+}

@@ -4,8 +4,7 @@
 
 use super::pci_ids;
 use crate::{
-    Basis, Bytes, Kind, Property, Unknown, View, claim::Claims, property::key, raw::Host,
-    value::Uuid,
+    Basis, Bytes, Kind, Unknown, View, claim::Claims, property::key, raw::Host, value::Uuid,
 };
 
 pub(crate) const VENDOR_ID: u16 = 0x1002;
@@ -64,21 +63,6 @@ const CHIPS: &[(&[&str], u32)] = &[
     (&["Krackan["], 0x1152),
     (&["Navi44"], 0x1200),
     (&["Navi48"], 0x1201),
-];
-
-/// What follows from a target.
-pub(crate) const OFFERS: &[Property] = &[
-    Property::ARCH_TARGET,
-    Property::ARCH_FAMILY,
-    Property::KIND,
-    Property::MEMORY_UNIFIED,
-    Property::COMPUTE_WARP_WIDTH,
-    Property::COMPUTE_THREADS_PER_BLOCK,
-    Property::COMPUTE_THREADS_PER_UNIT,
-    Property::COMPUTE_REGISTERS_PER_UNIT,
-    Property::SHARED_MEMORY_PER_BLOCK,
-    Property::SHARED_MEMORY_PER_BLOCK_OPTIN,
-    Property::SHARED_MEMORY_PER_UNIT,
 ];
 
 /// A target in our tables. Its limits are those of one CU, in the family's default wave size.
@@ -237,6 +221,13 @@ pub(crate) fn claim_kind(claims: &mut Claims, is_apu: bool, basis: Basis) {
 /// The CUs in what ROCm's HIP and OpenCL call a unit: on RDNA they count WGPs.
 pub(crate) fn cus_per_reported_unit(target: &str) -> Option<u32> {
     Arch::of_target(target).map(|arch| if arch.is_rdna() { 2 } else { 1 })
+}
+
+/// Whether ROCm was told to name another chip's target, for all GPUs or, with `_N`, for KFD's node
+/// N. Its runtimes do not say which node a device is, so either puts every target in doubt.
+pub(crate) fn is_target_overridden(host: &Host) -> bool {
+    let mut set = host.environment.iter().filter(|(_, value)| !value.is_empty());
+    set.any(|(name, _)| name.starts_with("HSA_OVERRIDE_GFX_VERSION"))
 }
 
 /// Whether ROCm was told to count CUs on RDNA too. Its flags are on only where they are `true` or

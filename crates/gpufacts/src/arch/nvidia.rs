@@ -110,22 +110,11 @@ const CHIPS: &[(&str, u32)] = &[
     ("GB20", 120),
 ];
 
-/// What follows from a compute capability.
+/// What follows from a compute capability, besides [`super::OFFERS`].
 pub(crate) const OFFERS: &[Property] = &[
     Property::CUDA_COMPUTE_CAPABILITY,
-    Property::ARCH_TARGET,
-    Property::ARCH_FAMILY,
-    Property::KIND,
-    Property::MEMORY_UNIFIED,
-    Property::COMPUTE_WARP_WIDTH,
-    Property::COMPUTE_THREADS_PER_BLOCK,
-    Property::COMPUTE_THREADS_PER_UNIT,
     Property::COMPUTE_BLOCKS_PER_UNIT,
     Property::COMPUTE_REGISTERS_PER_BLOCK,
-    Property::COMPUTE_REGISTERS_PER_UNIT,
-    Property::SHARED_MEMORY_PER_BLOCK,
-    Property::SHARED_MEMORY_PER_BLOCK_OPTIN,
-    Property::SHARED_MEMORY_PER_UNIT,
 ];
 
 impl Arch {
@@ -179,16 +168,6 @@ const FEATURES: [(crate::property::Key<bool>, u32); 11] = [
     (key::CLUSTERS, 90),
     (key::FP4, 100),
 ];
-
-pub(crate) const FEATURE_OFFERS: &[Property] = &{
-    let mut properties = [Property::FP64; FEATURES.len()];
-    let mut at = 0;
-    while at < FEATURES.len() {
-        properties[at] = FEATURES[at].0.0;
-        at += 1;
-    }
-    properties
-};
 
 /// Claims a driver's compute capability and all that follows from it. A capability newer than
 /// the table keeps its target, and gets no neighbour's family or limits.

@@ -4,9 +4,12 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::{Capture, Outcome, Probe, limits};
+use super::{
+    Capture, Contents, Outcome, Probe,
+    limits::{self, damaged},
+};
 use crate::{
-    Error, ErrorKind,
+    Error, ErrorKind, Version,
     property::Needs,
     sources::{Answers, SourceId, hwloc},
     text::{quoted, read_limited},
@@ -28,6 +31,44 @@ const SAMPLES: &[(&str, &str)] = &[
 struct Header {
     format: String,
     version: u32,
+    written_by: Option<String>,
+}
+
+impl Header {
+    fn of(text: &str) -> Result<Self, String> {
+        serde_json::from_str(text).map_err(|error| match error {
+            _ if text.trim().is_empty() => "the file is empty".to_owned(),
+            error if error.is_eof() => {
+                format!("the capture is truncated: it ends at line {}", error.line())
+            }
+            error if text.contains(FORMAT) => damaged(error),
+            error => foreign(&error.to_string()),
+        })
+    }
+
+    /// A later release may record sources and properties that this one does not know.
+    fn advice(&self) -> Option<String> {
+        let writer: Version = self.written_by.as_ref()?.parse().ok()?;
+        (writer > env!("CARGO_PKG_VERSION").parse().ok()?)
+            .then(|| format!("; the newer gpufacts {writer} wrote it, so try upgrading"))
+    }
+}
+
+fn check_format(format: &str, version: u32) -> Result<(), String> {
+    if format != FORMAT {
+        Err(foreign(&format!("its format is {}", quoted(format))))
+    } else if version > VERSION {
+        Err(format!(
+            "the capture is too new: it has format version {version}, and this gpufacts reads up \
+             to {VERSION}; upgrade gpufacts"
+        ))
+    } else {
+        Ok(())
+    }
+}
+
+fn foreign(why: &str) -> String {
+    format!("this is not a gpufacts capture ({why}); `gpufacts capture` writes one")
 }
 
 impl Capture {
@@ -54,37 +95,24 @@ impl Capture {
     /// byte order mark, as PowerShell saves it.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let bad = |message: String| Error::new(ErrorKind::BadCapture, message);
-        let damaged = |error| bad(format!("the capture is damaged: {error}"));
-        let foreign = |why: String| {
-            bad(format!("this is not a gpufacts capture ({why}); `gpufacts capture` writes one"))
-        };
         if bytes.len() as u64 > MAX_BYTES {
             return Err(bad(format!("a capture is at most {} MiB", MAX_BYTES >> 20)));
         }
         let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-        if text.trim_start().starts_with('<') {
-            return Self::from_hwloc(&text).map_err(bad);
-        }
-        let header: Header = serde_json::from_str(&text).map_err(|error| match error {
-            _ if text.trim().is_empty() => bad("the file is empty".to_owned()),
-            error if error.is_eof() => {
-                bad(format!("the capture is truncated: it ends at line {}", error.line()))
-            }
-            error if text.contains(FORMAT) => damaged(error),
-            error => foreign(error.to_string()),
+        let is_xml = text.trim_start().starts_with('<');
+        if is_xml { Self::from_hwloc(&text) } else { Self::from_json(&text) }.map_err(bad)
+    }
+
+    fn from_json(text: &str) -> Result<Self, String> {
+        let read = limits::check(text).and_then(|()| serde_json::from_str(text).map_err(damaged));
+        // Only a file that is refused has its header read apart, which may give a better reason.
+        let contents: Contents = read.or_else(|why| {
+            let header = Header::of(text)?;
+            check_format(&header.format, header.version)?;
+            Err(why + &header.advice().unwrap_or_default())
         })?;
-        if header.format != FORMAT {
-            return Err(foreign(format!("its format is {}", quoted(&header.format))));
-        }
-        if header.version > VERSION {
-            return Err(bad(format!(
-                "the capture is too new: it has format version {}, and this gpufacts reads up to \
-                 {VERSION}; upgrade gpufacts",
-                header.version
-            )));
-        }
-        limits::check(&text).map_err(bad)?;
-        serde_json::from_str(&text).map(Self).map_err(damaged)
+        check_format(&contents.format, contents.version)?;
+        Ok(Self(contents))
     }
 
     fn from_hwloc(xml: &str) -> Result<Self, String> {

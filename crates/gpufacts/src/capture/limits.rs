@@ -9,7 +9,7 @@ const MAX_RECORDS: usize = 16_384;
 /// The lists that hold those records, besides each whose key ends with `devices`.
 const LISTS: [&str; 6] = ["probes", "adapters", "nodes", "nics", "platforms", "sysman"];
 
-/// Checks text that is known to be JSON. The error is a whole message.
+/// The error is a whole message.
 pub(super) fn check(json: &str) -> Result<(), String> {
     let records = &Cell::new(0);
     let walk = Walk { records, is_listing: false };
@@ -20,8 +20,12 @@ pub(super) fn check(json: &str) -> Result<(), String> {
         error if error.to_string().starts_with("recursion limit") => {
             "the capture is over the limit of nesting 127 deep".to_owned()
         }
-        error => format!("the capture is damaged: {error}"),
+        error => damaged(error),
     })
+}
+
+pub(super) fn damaged(error: serde_json::Error) -> String {
+    format!("the capture is damaged: {error}")
 }
 
 #[derive(Clone, Copy)]

@@ -15,9 +15,7 @@ use std::{
     time::Duration,
 };
 
-use crate::{
-    Capture, Error, Machine, Origin, Property, property::Needs, system::Sysroot,
-};
+use crate::{Capture, Error, Machine, Origin, Property, property::Needs, system::Sysroot};
 pub(crate) use job::views_in_process;
 pub(crate) use worker::await_workers;
 pub use worker::enable_workers;
@@ -107,7 +105,7 @@ impl Discovery {
     }
 
     /// Takes what our tables know of a PCI id as an answer, and asks no driver to confirm it.
-    pub fn accept_tables(mut self, accept: bool) -> Self {
+    pub(crate) fn accept_tables(mut self, accept: bool) -> Self {
         self.accept_tables = accept;
         self
     }

@@ -15,7 +15,7 @@ use crate::{
     machine::Shared,
     property::{Needs, key},
     raw::Host,
-    sources::Report,
+    sources::{Report, Tier},
 };
 
 pub(crate) fn merge(
@@ -30,7 +30,9 @@ pub(crate) fn merge(
     let (mut views, mut verdicts) = (Vec::new(), Vec::new());
     for (status, report) in decoded {
         shared.claims.extend(report.machine.iter().cloned());
-        shared.sources.push(status);
+        if is_worth_listing(&status) {
+            shared.sources.push(status);
+        }
         shared.nics.extend(report.nics);
         views.extend(report.views);
         verdicts.extend(report.verdict);
@@ -48,4 +50,11 @@ pub(crate) fn merge(
     let mut machine = Machine { devices, unattached, shared };
     masks::apply(&mut machine);
     machine
+}
+
+/// Reading the host's own files, such as those of its sockets, is no attempt to find a GPU.
+fn is_worth_listing(status: &SourceStatus) -> bool {
+    let info = status.origin.source.map(|source| source.info());
+    status.devices.is_err()
+        || info.is_none_or(|info| info.tier != Tier::Files || info.lists_devices())
 }

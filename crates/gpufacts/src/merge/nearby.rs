@@ -1,7 +1,10 @@
 //! What follows for a GPU's CPUs and links, whichever source placed it.
 
 use crate::{
-    Kind, Property, Unknown, Vendor, claim::Claims, property::Needs, property::key, raw::Host,
+    Kind, Property, Unknown, Vendor,
+    claim::Claims,
+    property::{Needs, key},
+    raw::Host,
 };
 
 pub(super) fn settle(claims: &mut Claims, host: &Host, needs: &Needs) {

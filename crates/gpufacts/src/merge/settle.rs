@@ -35,7 +35,9 @@ impl Context<'_> {
         claims.derive(key::INDEX, Ok(index));
         claims.derive(key::ID, Ok(id.clone()));
         claims.derive(key::PARTITION_INDEX, Err(Unknown::unsupported("it is not a partition")));
-        if !parts.is_empty() {
+        // A source that could not count them may have listed only some.
+        let count = claims.of(Property::PARTITION_COUNT).first();
+        if !parts.is_empty() && count.is_none_or(|claim| claim.value().is_ok()) {
             claims.derive(key::PARTITION_COUNT, Ok(parts.len() as u32));
         }
         memory::claim_tier(claims);

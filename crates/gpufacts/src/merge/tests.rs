@@ -51,7 +51,7 @@ fn synthetic_driver(random: &mut fastrand::Rng, driver: usize, models: &[(u32, u
     }
     random.shuffle(&mut views);
     let source = SourceId::ALL[random.usize(..SourceId::ALL.len())];
-    let origin = Origin { source: Some(source), driver: Some(driver.to_string().into()) };
+    let origin = Origin::new(source, Some(&driver.to_string()));
     let mut report = Report { views, ..Report::default() };
     report.sign(&origin);
     (SourceStatus { origin, devices: Ok(report.views.len()), library: None, printed: None }, report)

@@ -28,7 +28,7 @@ use table::{ALIASES, ROWS};
 pub struct Property(u16);
 
 /// A property together with its Rust type, so that a decoder cannot claim a wrong unit.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Key<T>(pub Property, PhantomData<T>);
 
 struct Row {
@@ -148,6 +148,22 @@ impl Needs {
         properties.iter().any(|property| self.has(*property))
     }
 }
+
+/// The properties of a constant table whose rows start with a [`Key`].
+macro_rules! properties_of {
+    ($rows:expr) => {
+        &const {
+            let mut properties = [crate::Property::INDEX; $rows.len()];
+            let mut at = 0;
+            while at < properties.len() {
+                properties[at] = $rows[at].0.0;
+                at += 1;
+            }
+            properties
+        }
+    };
+}
+pub(crate) use properties_of;
 
 /// Makes each row's metadata, constant, typed key and accessor.
 macro_rules! properties {

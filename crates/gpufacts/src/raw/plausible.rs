@@ -1,8 +1,8 @@
 //! Bounds on what any GPU could report, far above today's, and the checks that refuse the rest.
 
-use std::{fmt::Debug, ops::RangeInclusive};
+use std::{fmt::Debug, ops::RangeInclusive, str::FromStr};
 
-use crate::Unknown;
+use crate::{Hertz, PciAddress, Unknown};
 
 pub const MEMORY: RangeInclusive<u64> = 1 << 20..=1 << 50;
 pub const CACHE: RangeInclusive<u64> = 1 << 10..=1 << 36;
@@ -33,4 +33,18 @@ pub(crate) fn sane_text(text: &str) -> Result<String, Unknown> {
         return Err(Unknown::implausible(text));
     }
     Ok(trimmed.to_owned())
+}
+
+pub(crate) fn parsed<T: FromStr>(text: &str) -> Result<T, Unknown> {
+    text.parse().map_err(|_| Unknown::implausible(text))
+}
+
+pub(crate) fn megahertz(count: u32, range: RangeInclusive<u32>) -> Result<Hertz, Unknown> {
+    within(count, range).map(|count| Hertz::mhz(count.into()))
+}
+
+/// Takes a domain, bus, device and function.
+pub(crate) fn pci_address(parts: [u32; 4]) -> Result<PciAddress, Unknown> {
+    let [domain, bus, device, function] = parts;
+    PciAddress::new(domain, bus, device, function).ok_or_else(|| Unknown::implausible(parts))
 }

@@ -220,9 +220,9 @@ impl Lease {
             self.sign(Some(&command.get_program().to_string_lossy()));
         }
         discovery::await_workers();
-        crate::system::os::exec(command, self.locks.iter().map(|lock| &lock.file)).map_err(|error| {
-            Error::io(format_args!("cannot run {:?}", command.get_program()), error)
-        })
+        crate::system::os::exec(command, self.locks.iter().map(|lock| &lock.file)).map_err(
+            |error| Error::io(format_args!("cannot run {:?}", command.get_program()), error),
+        )
     }
 
     fn sign(&self, program: Option<&str>) {

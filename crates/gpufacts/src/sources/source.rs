@@ -69,6 +69,12 @@ impl Info {
     };
     pub const RUNTIME: Self = Self { tier: Tier::Runtime, ..Self::PASSIVE };
 
+    /// Whether it has anything to say of devices, and not only of the machine.
+    pub fn lists_devices(&self) -> bool {
+        let mut offers = self.offers.iter().copied().flatten();
+        self.offers.is_empty() || offers.any(|property| !property.is_of_machine())
+    }
+
     /// Whether it could tell `property` for a GPU of `vendor`, or of a vendor that is not known.
     pub fn answers(&self, property: Property, vendor: Option<Vendor>) -> bool {
         let serves = self.vendor.zip(vendor).is_none_or(|(own, asked)| own == asked);

@@ -58,7 +58,8 @@ fn duplicates_and_other_architectures_are_skipped() {
     bench.write("icd/b.i686.json", manifest("libb.so"));
     bench.write("icd/c.json", r#"{"ICD": {"library_path": "libc3.so", "library_arch": "32"}}"#);
     bench.write("icd/d.json", manifest("./elf32.so"));
-    bench.write("icd/elf32.so", b"\x7fELF\x01\x01\x01\0\0\0\0\0\0\0\0\0\x03\0\x03\0");
+    let i386 = b"\x7fELF\x01\x01\x01\0\0\0\0\0\0\0\0\0\x03\0\x03\0";
+    bench.write("icd/elf32.so", [&i386[..], &[0; 32]].concat());
     assert_eq!(asked(&bench, "vulkan"), ["a.json"]);
 }
 

@@ -1,17 +1,37 @@
 //! What the CUDA driver's answers mean.
 
-use std::ops::RangeInclusive;
-
 use super::{Cuda, Device, attributes};
 use crate::{
-    Bytes, ComputeMode, Hertz, Kind, PciAddress, Reason, Unknown, Vendor, Version, View,
+    Bytes, ComputeMode, Kind, Reason, Unknown, Vendor, Version, View,
     arch::nvidia,
     property::key,
-    raw::{Host, plausible, within},
+    raw::{Host, plausible},
     sources::Report,
+    view::{CountRow, SizeRow},
 };
 
 const NO_DEVICE: i64 = 100;
+
+pub(super) const COUNTS: &[CountRow] = &[
+    (key::COMPUTE_UNITS, "multiprocessor_count", plausible::UNITS),
+    (key::COMPUTE_WARP_WIDTH, "warp_size", plausible::WARP_WIDTH),
+    (key::COMPUTE_THREADS_PER_BLOCK, "max_threads_per_block", plausible::THREADS),
+    (key::COMPUTE_THREADS_PER_UNIT, "max_threads_per_multiprocessor", plausible::THREADS),
+    (key::COMPUTE_BLOCKS_PER_UNIT, "max_blocks_per_multiprocessor", plausible::THREADS),
+    (key::COMPUTE_REGISTERS_PER_BLOCK, "max_registers_per_block", plausible::REGISTERS),
+    (key::COMPUTE_REGISTERS_PER_UNIT, "max_registers_per_multiprocessor", plausible::REGISTERS),
+    (key::MEMORY_BUS_WIDTH, "global_memory_bus_width", plausible::BUS_BITS),
+];
+pub(super) const SIZES: &[SizeRow] = &[
+    (key::SHARED_MEMORY_PER_BLOCK, "max_shared_memory_per_block", plausible::SHARED_MEMORY),
+    (
+        key::SHARED_MEMORY_PER_BLOCK_OPTIN,
+        "max_shared_memory_per_block_optin",
+        plausible::SHARED_MEMORY,
+    ),
+    (key::SHARED_MEMORY_PER_UNIT, "max_shared_memory_per_multiprocessor", plausible::SHARED_MEMORY),
+    (key::CACHE_L2, "l2_cache_size", plausible::CACHE),
+];
 
 pub(crate) fn explain(code: i64) -> Unknown {
     let (reason, meaning) = match code {
@@ -81,74 +101,31 @@ fn add(views: &mut Vec<View>, device: &Device, ordinal: u32, host: &Host) {
     }
 }
 
-fn attribute(view: &View, name: &str, range: RangeInclusive<u32>) -> Result<u32, Unknown> {
-    let value = view
-        .attribute(name)
-        .ok_or_else(|| Unknown::unsupported("this driver lacks the attribute"))?;
-    within(u32::try_from(value).map_err(|_| Unknown::implausible(value))?, range)
-}
-
-fn size(view: &View, name: &str, range: RangeInclusive<u64>) -> Result<Bytes, Unknown> {
-    within(attribute(view, name, 0..=u32::MAX)?.into(), range).map(Bytes::new)
-}
-
 fn locate(gpu: &mut View, device: &View) {
-    let number = |name| attribute(device, name, 0..=u32::MAX);
-    let address = || {
-        let numbers = (number("pci_domain_id")?, number("pci_bus_id")?, number("pci_device_id")?);
-        PciAddress::new(numbers.0, numbers.1, numbers.2, 0)
-            .ok_or_else(|| Unknown::implausible(numbers))
-    };
-    gpu.set_address(address());
+    let number = |name| device.number(name, 0..=u32::MAX);
+    let parts =
+        || Ok([number("pci_domain_id")?, number("pci_bus_id")?, number("pci_device_id")?, 0]);
+    gpu.set_address(parts().and_then(plausible::pci_address));
     if let Some(ids) = device.attribute("gpu_pci_device_id") {
         gpu.set_pci_ids(ids as u32 & 0xffff, ids as u32 >> 16);
     }
 }
 
 fn limits(view: &mut View) {
-    let part = |name| attribute(view, name, 0..=99).map(|number| number as i32);
+    let part = |name| view.number(name, 0..=99);
     let capability = part("compute_capability_major")
         .and_then(|major| Ok((major, part("compute_capability_minor")?)));
     nvidia::claim_capability(&mut view.claims, capability);
-    for (key, name, range) in [
-        (key::COMPUTE_UNITS, "multiprocessor_count", plausible::UNITS),
-        (key::COMPUTE_WARP_WIDTH, "warp_size", plausible::WARP_WIDTH),
-        (key::COMPUTE_THREADS_PER_BLOCK, "max_threads_per_block", plausible::THREADS),
-        (key::COMPUTE_THREADS_PER_UNIT, "max_threads_per_multiprocessor", plausible::THREADS),
-        (key::COMPUTE_BLOCKS_PER_UNIT, "max_blocks_per_multiprocessor", plausible::THREADS),
-        (key::COMPUTE_REGISTERS_PER_BLOCK, "max_registers_per_block", plausible::REGISTERS),
-        (key::COMPUTE_REGISTERS_PER_UNIT, "max_registers_per_multiprocessor", plausible::REGISTERS),
-        (key::MEMORY_BUS_WIDTH, "global_memory_bus_width", plausible::BUS_BITS),
-    ] {
-        view.claims.report(key, attribute(view, name, range));
-    }
-    for (key, name, range) in [
-        (key::SHARED_MEMORY_PER_BLOCK, "max_shared_memory_per_block", plausible::SHARED_MEMORY),
-        (
-            key::SHARED_MEMORY_PER_BLOCK_OPTIN,
-            "max_shared_memory_per_block_optin",
-            plausible::SHARED_MEMORY,
-        ),
-        (
-            key::SHARED_MEMORY_PER_UNIT,
-            "max_shared_memory_per_multiprocessor",
-            plausible::SHARED_MEMORY,
-        ),
-        (key::CACHE_L2, "l2_cache_size", plausible::CACHE),
-    ] {
-        view.claims.report(key, size(view, name, range));
-    }
-    let mode =
-        attribute(view, "compute_mode", 0..=u32::MAX).and_then(ComputeMode::from_nvidia_code);
+    view.report_attributes(COUNTS, SIZES);
+    let mode = view.number("compute_mode", 0..=u32::MAX).and_then(ComputeMode::from_nvidia_code);
     view.claims.report(key::COMPUTE_MODE, mode);
 }
 
 /// The core clock is left to NVML: CUDA's `clock_rate` is the typical boost, not the highest.
 fn memory(view: &mut View, device: &Device, host: &Host) {
-    let flag = |name| attribute(view, name, 0..=1).map(|flag| flag == 1);
+    let flag = |name| view.number(name, 0..=1).map(|flag| flag == 1);
     let (integrated, ecc) = (flag("integrated"), flag("ecc_enabled"));
-    let clock = attribute(view, "memory_clock_rate", 1000..=100_000_000)
-        .map(|kilohertz| Hertz::new(u64::from(kilohertz) * 1000));
+    let clock = view.kilohertz("memory_clock_rate");
     let claims = &mut view.claims;
     claims.report(key::MEMORY_ECC, ecc);
     claims.report(

@@ -10,7 +10,10 @@ use std::collections::BTreeMap;
 #[cfg(feature = "probe")]
 pub(crate) use self::decode::explain;
 use super::prelude::*;
-use crate::arch::nvidia;
+use crate::{
+    arch::{self, nvidia},
+    property::properties_of,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -37,13 +40,10 @@ const OFFERS: &[Property] = &[
     Property::NAME,
     Property::UUID,
     Property::CUDA_ORDINAL,
-    Property::COMPUTE_UNITS,
     Property::COMPUTE_MODE,
-    Property::CACHE_L2,
     Property::MEMORY_TIER,
     Property::MEMORY_TOTAL,
     Property::MEMORY_ALLOCATABLE,
-    Property::MEMORY_BUS_WIDTH,
     Property::MEMORY_BANDWIDTH,
     Property::MEMORY_ECC,
     Property::CLOCK_MEMORY_MAX,
@@ -54,7 +54,13 @@ impl Source for Cuda {
     const INFO: Info = Info {
         vendor: Some(Vendor::Nvidia),
 
-        offers: &[OFFERS, nvidia::OFFERS, nvidia::FEATURE_OFFERS],
+        offers: &[
+            OFFERS,
+            properties_of!(decode::COUNTS),
+            properties_of!(decode::SIZES),
+            nvidia::OFFERS,
+            arch::OFFERS,
+        ],
         variables: &["NVIDIA_DRIVER_CAPABILITIES", "NVIDIA_VISIBLE_DEVICES"],
         ..Info::RUNTIME
     };

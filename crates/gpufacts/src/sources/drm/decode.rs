@@ -24,7 +24,7 @@ fn explain(errno: i64) -> Unknown {
 
 pub(super) fn view(device: &Device, host: &Host) -> View {
     let mut view = View::of_vendor(Vendor::Intel);
-    view.set_address(device.address.parse().map_err(|_| Unknown::implausible(&device.address)));
+    view.set_address(plausible::parsed(&device.address));
     view.set_render_node(device.render_node);
     let regions = device.regions.get(explain);
     let tiles = regions.iter().copied().flatten().filter(|r| r.class == CLASS_CARD).count();

@@ -5,7 +5,7 @@ mod bindings;
 
 use super::prelude::*;
 use crate::{
-    Bytes, Kind, PciAddress, Reason, Status, Unknown, Version, View, arch,
+    Bytes, Kind, Reason, Status, Unknown, Version, View, arch,
     property::key,
     raw::{plausible, sane_text, within},
 };
@@ -128,9 +128,9 @@ impl Adapter {
         if let (Some(vendor), Some(device_id)) = (view.identity.vendor, view.identity.device_id) {
             arch::claim_by_pci_id(&mut view.claims, vendor, device_id);
         }
-        view.set_address(self.address.get(explain).and_then(|&(bus, device, function)| {
-            PciAddress::new(0, bus, device, function).ok_or_else(|| Unknown::implausible(bus))
-        }));
+        let address =
+            self.address.get(explain).map(|&(bus, slot, function)| [0, bus, slot, function]);
+        view.set_address(address.and_then(plausible::pci_address));
         let version = self.driver_version.get(explain).and_then(|packed| {
             let parts = [48, 32, 16, 0].map(|shift| (packed >> shift & 0xffff).to_string());
             parts.join(".").parse::<Version>().map_err(|_| Unknown::implausible(packed))

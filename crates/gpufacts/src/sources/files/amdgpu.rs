@@ -94,16 +94,15 @@ fn clocks(view: &mut View, device: &Device) {
     let megahertz = |level: &str| -> Option<u32> {
         level.split_once(':')?.1.to_ascii_lowercase().split_once("mhz")?.0.trim().parse().ok()
     };
-    let hertz = |mhz, range| within(mhz, range).map(|mhz: u32| Hertz::mhz(mhz.into()));
     for (highest, current, file, sensor) in CLOCKS {
         let levels = || device.text(file).unwrap_or_default().lines();
         if let Some(mhz) = levels().filter_map(megahertz).max() {
-            view.claims.derive(highest, hertz(mhz, plausible::MAX_MHZ));
+            view.claims.derive(highest, plausible::megahertz(mhz, plausible::MAX_MHZ));
         }
         let sensed = hwmon::text(device, &[sensor])
             .and_then(|text| u32::try_from(text.parse::<u64>().ok()? / 1_000_000).ok());
         if let Some(mhz) = sensed.or_else(|| megahertz(levels().find(|l| l.contains('*'))?)) {
-            view.claims.report(current, hertz(mhz, plausible::CURRENT_MHZ));
+            view.claims.report(current, plausible::megahertz(mhz, plausible::CURRENT_MHZ));
         }
     }
 }

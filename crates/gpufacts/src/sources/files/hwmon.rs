@@ -1,7 +1,11 @@
 //! The sensors that any kernel driver publishes through hwmon.
 
 use super::Device;
-use crate::{Celsius, Unknown, View, Watts, property::key, raw::within};
+use crate::{
+    Celsius, View, Watts,
+    property::key,
+    raw::{plausible::parsed, within},
+};
 
 // The first of each list that a device has counts. Where there is no first temperature, as on
 // MI300 and under xe, the second is the chip's.
@@ -53,7 +57,7 @@ pub(super) fn text<'a>(device: &'a Device, files: &[&str]) -> Option<&'a str> {
 pub(super) fn describe(view: &mut View, device: &Device) {
     let reading = |files, per_unit: f64, range| {
         let text = text(device, files)?;
-        let number = text.parse::<f64>().map_err(|_| Unknown::implausible(text));
+        let number = parsed::<f64>(text);
         Some(number.and_then(|number| within(number / per_unit, range)))
     };
     if let Some(degrees) = reading(TEMPERATURE, 1e3, -100.0..=200.0) {

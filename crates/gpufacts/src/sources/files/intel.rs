@@ -2,7 +2,7 @@
 
 use super::Device;
 use crate::{
-    Bytes, Hertz, Kind, Unknown, View,
+    Bytes, Kind, Unknown, View,
     arch::intel,
     property::key,
     raw::{Host, plausible, within},
@@ -68,7 +68,7 @@ pub(super) fn describe(view: &mut View, device: &Device, host: &Host) {
         (key::CLOCK_CORE_CURRENT, CLOCK, plausible::CURRENT_MHZ),
     ] {
         if let Some(mhz) = files.into_iter().find_map(|file| device.parse(file)) {
-            view.claims.report(key, within(mhz, range).map(|mhz| Hertz::mhz(mhz.into())));
+            view.claims.report(key, plausible::megahertz(mhz, range));
         }
     }
     if let Some(tiles) = device.parse::<u32>(TILES) {

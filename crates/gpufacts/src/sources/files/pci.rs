@@ -5,7 +5,7 @@ use crate::{
     Kind, Status, Unknown, View,
     arch::pci_ids,
     property::key,
-    raw::{Host, sane_text},
+    raw::{Host, plausible, sane_text},
 };
 
 /// Drivers that only hold a device for a virtual machine.
@@ -13,7 +13,7 @@ const PLACEHOLDER_DRIVERS: [&str; 3] = ["vfio-pci", "pci-stub", "pciback"];
 
 pub(super) fn view(device: &Device, files: &Files, host: &Host) -> View {
     let mut view = device.vendor().map(View::of_vendor).unwrap_or_default();
-    view.set_address(device.address.parse().map_err(|_| Unknown::implausible(&device.address)));
+    view.set_address(plausible::parsed(&device.address));
     device.render_node.into_iter().for_each(|node| view.set_render_node(node));
     identify(&mut view, device);
     link::describe(&mut view, device);

@@ -1,15 +1,25 @@
 //! What HIP's answers mean.
 
-use std::{fmt::Debug, ops::RangeInclusive};
-
 use super::{Device, Hip};
 use crate::{
-    Basis, Bytes, Hertz, PciAddress, Reason, Unknown, Vendor, View,
+    Basis, Reason, Unknown, Vendor, View,
     arch::amd,
     property::key,
-    raw::{Host, plausible, sane_text, within},
+    raw::{Host, plausible, sane_text},
     sources::Report,
+    view::{CountRow, SizeRow},
 };
+
+pub(super) const COUNTS: &[CountRow] = &[
+    (key::COMPUTE_WARP_WIDTH, "warp_size", 32..=64),
+    (key::COMPUTE_THREADS_PER_BLOCK, "max_threads_per_block", plausible::THREADS),
+    (key::MEMORY_BUS_WIDTH, "memory_bus_width", plausible::BUS_BITS),
+];
+pub(super) const SIZES: &[SizeRow] = &[
+    (key::MEMORY_ALLOCATABLE, "total_global_mem", plausible::MEMORY),
+    (key::SHARED_MEMORY_PER_BLOCK, "shared_mem_per_block", plausible::SHARED_MEMORY),
+    (key::CACHE_L2, "l2_cache_size", plausible::CACHE),
+];
 
 pub(crate) fn explain(code: i64) -> Unknown {
     let (reason, meaning) = match code {
@@ -48,73 +58,47 @@ pub(super) fn report(answers: &Hip, host: &Host) -> Report {
     report
 }
 
-fn number<T>(device: &Device, name: &str, range: RangeInclusive<T>) -> Result<T, Unknown>
-where
-    T: TryFrom<i64> + Debug + PartialOrd,
-{
-    let value = device.attributes.get(name).copied().unwrap_or_default();
-    within(T::try_from(value).map_err(|_| Unknown::implausible(value))?, range)
-}
-
 fn view(device: &Device, ordinal: u32, host: &Host) -> View {
     let mut view = View::of_vendor(Vendor::Amd);
     view.ordinal = Some(ordinal);
     view.attributes = device.attributes.clone();
     view.identity.luid = Some(device.luid).filter(|luid| *luid != 0);
-    view.set_address(
-        device
-            .pci_bus_id
-            .text(explain)
-            .and_then(|text| text.parse::<PciAddress>().map_err(|_| Unknown::implausible(text))),
-    );
-    let claims = &mut view.claims;
-    claims.report(key::HIP_ORDINAL, Ok(ordinal));
-    claims.report(key::NAME, sane_text(&device.name));
-    if host.environment.get("HSA_OVERRIDE_GFX_VERSION").is_some_and(|value| !value.is_empty()) {
+    view.set_address(device.pci_bus_id.text(explain).and_then(|text| plausible::parsed(&text)));
+    view.claims.report(key::HIP_ORDINAL, Ok(ordinal));
+    view.claims.report(key::NAME, sane_text(&device.name));
+    if amd::is_target_overridden(host) {
         let why = "HSA_OVERRIDE_GFX_VERSION makes HIP name another chip's target";
-        claims.report(key::ARCH_TARGET, Err(Unknown::new(Reason::Hidden, why)));
+        view.claims.report(key::ARCH_TARGET, Err(Unknown::new(Reason::Hidden, why)));
     } else {
-        amd::claim_target(claims, &device.target, Basis::Reported);
+        amd::claim_target(&mut view.claims, &device.target, Basis::Reported);
     }
     // ROCm has called APUs discrete, so its "no" counts only where no table knows better.
-    match number(device, "integrated", 0..=1u32) {
-        Ok(1) => amd::claim_kind(claims, true, Basis::Reported),
-        Ok(_) if claims.get(key::KIND).is_none() => amd::claim_kind(claims, false, Basis::Table),
+    match view.number("integrated", 0..=1u32) {
+        Ok(1) => amd::claim_kind(&mut view.claims, true, Basis::Reported),
+        Ok(_) if view.claims.get(key::KIND).is_none() => {
+            amd::claim_kind(&mut view.claims, false, Basis::Table)
+        }
         _ => {}
     }
-    claims.derive(key::COMPUTE_UNITS, compute_units(device, host));
+    view.claims.derive(key::COMPUTE_UNITS, compute_units(&view, &device.target, host));
     // ROCm gives a constant "no", even where the memory's correction cannot be turned off.
-    let ecc = number(device, "ecc_enabled", 0..=1u32).and_then(|flag| match flag {
+    let ecc = view.number("ecc_enabled", 0..=1u32).and_then(|flag| match flag {
         0 => Err(Unknown::unsupported("HIP says that it is off on every GPU")),
         _ => Ok(true),
     });
-    claims.report(key::MEMORY_ECC, ecc);
-    for (key, name, range) in [
-        (key::COMPUTE_WARP_WIDTH, "warp_size", 32..=64),
-        (key::COMPUTE_THREADS_PER_BLOCK, "max_threads_per_block", plausible::THREADS),
-        (key::MEMORY_BUS_WIDTH, "memory_bus_width", plausible::BUS_BITS),
-    ] {
-        claims.report(key, number(device, name, range));
-    }
-    for (key, name, range) in [
-        (key::MEMORY_ALLOCATABLE, "total_global_mem", plausible::MEMORY),
-        (key::SHARED_MEMORY_PER_BLOCK, "shared_mem_per_block", plausible::SHARED_MEMORY),
-        (key::CACHE_L2, "l2_cache_size", plausible::CACHE),
-    ] {
-        claims.report(key, number(device, name, range).map(Bytes::new));
-    }
+    view.claims.report(key::MEMORY_ECC, ecc);
+    view.report_attributes(COUNTS, SIZES);
     for (key, name) in
         [(key::CLOCK_CORE_MAX, "clock_rate"), (key::CLOCK_MEMORY_MAX, "memory_clock_rate")]
     {
-        let kilohertz = number(device, name, 1000..=100_000_000u64);
-        claims.report(key, kilohertz.map(|kilohertz| Hertz::new(kilohertz * 1000)));
+        view.claims.report(key, view.kilohertz(name));
     }
     view
 }
 
-fn compute_units(device: &Device, host: &Host) -> Result<u32, Unknown> {
-    let count = number(device, "multi_processor_count", plausible::UNITS)?;
-    let cus_each = amd::cus_per_reported_unit(&device.target)
+fn compute_units(view: &View, target: &str, host: &Host) -> Result<u32, Unknown> {
+    let count = view.number("multi_processor_count", plausible::UNITS)?;
+    let cus_each = amd::cus_per_reported_unit(target)
         .ok_or_else(|| Unknown::unsupported("HIP may count CUs or WGPs on this target"))?;
     Ok(if amd::is_in_cu_mode(host) { count } else { count * cus_each })
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 #[cfg(feature = "probe")]
 pub(crate) use self::decode::explain;
 use super::prelude::*;
-use crate::arch::{amd, nvidia};
+use crate::{arch, property::properties_of};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -36,11 +36,8 @@ const OFFERS: &[Property] = &[
     Property::NAME,
     Property::HIP_ORDINAL,
     Property::COMPUTE_UNITS,
-    Property::CACHE_L2,
     Property::MEMORY_TIER,
     Property::MEMORY_TOTAL,
-    Property::MEMORY_ALLOCATABLE,
-    Property::MEMORY_BUS_WIDTH,
     Property::MEMORY_ECC,
     Property::CLOCK_CORE_MAX,
     Property::CLOCK_MEMORY_MAX,
@@ -50,7 +47,12 @@ impl Source for Hip {
     const INFO: Info = Info {
         vendor: Some(Vendor::Amd),
 
-        offers: &[OFFERS, amd::OFFERS, nvidia::FEATURE_OFFERS],
+        offers: &[
+            OFFERS,
+            properties_of!(decode::COUNTS),
+            properties_of!(decode::SIZES),
+            arch::OFFERS,
+        ],
         variables: &["GPU_ENABLE_WGP_MODE", "HSA_OVERRIDE_GFX_VERSION*", "HSA_XNACK"],
         ..Info::RUNTIME
     };

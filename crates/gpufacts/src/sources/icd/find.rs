@@ -7,7 +7,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{Vendor, sources::Driver, text::read_limited};
+use object::{Endianness, elf, pod, read::elf::FileHeader};
+
+use crate::{
+    Vendor,
+    sources::{Job, source::Driver},
+    system::NotInstalled,
+    text::read_limited,
+};
 
 /// A manifest is a few lines.
 const MAX_MANIFEST: u64 = 1 << 20;
@@ -81,6 +88,17 @@ pub fn drivers(
     drivers
 }
 
+/// The library that a job's file names. Where there is no file, `missing` is what was not found.
+pub fn library(
+    job: &Job,
+    missing: &str,
+    library_of: fn(&Path) -> Result<PathBuf, String>,
+) -> Result<String, NotInstalled> {
+    let file = job.driver.as_ref().ok_or_else(|| missing.to_owned());
+    let library = file.and_then(|file| library_of(file.as_ref()));
+    Ok(library.map_err(|why| NotInstalled(vec![why]))?.to_string_lossy().into_owned())
+}
+
 /// Whether the system's loader searches for it, as opposed to opening a path.
 pub fn is_bare_name(library: &Path) -> bool {
     library.components().count() == 1
@@ -100,12 +118,16 @@ fn maker(path: &Path) -> Option<Vendor> {
     maker.map(|(vendor, _)| *vendor)
 }
 
-/// An ELF file's word size and processor.
-fn elf_machine(path: &Path) -> Option<[u8; 3]> {
-    let mut header = [0; 20];
+/// Whether an ELF file is 64-bit, and its processor.
+fn elf_machine(path: &Path) -> Option<(bool, elf::Machine)> {
+    // Both are in the same place in a 64-bit header.
+    type Header = elf::FileHeader32<Endianness>;
+    let mut bytes = [0; size_of::<Header>()];
     let path = Some(path).filter(|path| !is_bare_name(path) && path.is_file())?;
-    fs::File::open(path).ok()?.read_exact(&mut header).ok()?;
-    header.starts_with(b"\x7fELF").then_some([header[4], header[18], header[19]])
+    fs::File::open(path).ok()?.read_exact(&mut bytes).ok()?;
+    let header = pod::from_bytes::<Header>(&bytes).ok()?.0;
+    let endian = header.endian().ok().filter(|_| header.is_supported())?;
+    Some((header.is_class_64(), header.e_machine(endian)))
 }
 
 /// The files that Windows' registry names: in `value` of each display adapter and software

@@ -3,15 +3,15 @@
 #[cfg(feature = "probe")]
 pub(super) mod find;
 
-use std::{collections::BTreeMap, fmt::Debug, ops::RangeInclusive};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::Report;
 use crate::{
-    Bytes, Kind, PciAddress, Property, Status, Unknown, Vendor, View, arch,
+    Bytes, Kind, Property, Status, Unknown, Vendor, View, arch,
     property::key,
-    raw::{Redactor, plausible, sane_text, within},
+    raw::{Redactor, plausible, sane_text},
     value::Uuid,
 };
 
@@ -98,9 +98,8 @@ impl Entry<'_> {
 
     fn identify(&self, view: &mut View, vendor: Vendor) {
         view.identity.luid = self.ids.luid.filter(|luid| *luid != 0);
-        if let Some(pci @ [domain, bus, device, function]) = self.ids.pci {
-            let address = PciAddress::new(domain, bus, device, function);
-            view.set_address(address.ok_or_else(|| Unknown::implausible(pci)));
+        if let Some(parts) = self.ids.pci {
+            view.set_address(plausible::pci_address(parts));
         }
         if let Some(node) = self.ids.render_node {
             view.set_render_node(node);
@@ -125,22 +124,12 @@ fn product_name(name: &str) -> &str {
     inner.or(outer.map(|(product, _)| product)).unwrap_or(name)
 }
 
-/// A raw attribute, where the driver gave it and it can be true.
-pub(super) fn number<T>(view: &View, name: &str, range: RangeInclusive<T>) -> Result<T, Unknown>
-where
-    T: TryFrom<i64> + Debug + PartialOrd,
-{
-    let missing = || Unknown::unsupported(format!("this driver does not give {name}"));
-    let value = view.attribute(name).ok_or_else(missing)?;
-    within(T::try_from(value).map_err(|_| Unknown::implausible(value))?, range)
-}
-
 /// Claims a work-group's limits. On AMD and NVIDIA they are the API's and not the chip's, which
 /// the tables know.
 pub(super) fn claim_block_limits(view: &mut View, threads: &str, shared_memory: &str) {
     if !matches!(view.identity.vendor, Some(Vendor::Amd | Vendor::Nvidia)) {
-        let threads = number(view, threads, plausible::THREADS);
-        let bytes = number(view, shared_memory, plausible::SHARED_MEMORY).map(Bytes::new);
+        let threads = view.number(threads, plausible::THREADS);
+        let bytes = view.number(shared_memory, plausible::SHARED_MEMORY).map(Bytes::new);
         view.claims.report(key::COMPUTE_THREADS_PER_BLOCK, threads);
         view.claims.report(key::SHARED_MEMORY_PER_BLOCK, bytes);
     }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::{Device, LevelZero, Memory, Properties, fabric, status::explain, sysman};
 use crate::{
-    Bytes, Hertz, Kind, PciAddress, Unknown, View,
+    Bytes, Kind, Unknown, View,
     arch::{self, intel},
     property::key,
     raw::{Host, plausible, sane_text, within},
@@ -82,9 +82,8 @@ impl Card<'_> {
         let mut view = self.whole.unwrap_or(self.first).chip();
         view.ordinal = self.whole.and_then(|whole| whole.ordinal);
         view.set_uuid(Ok(self.uuid.clone()));
-        view.set_address(self.first.device.address.get(explain).and_then(|&[a, b, c, d]| {
-            PciAddress::new(a, b, c, d).ok_or_else(|| Unknown::implausible([a, b, c, d]))
-        }));
+        let address = self.first.device.address.get(explain).copied();
+        view.set_address(address.and_then(plausible::pci_address));
         sysman::claim(&mut view.claims, &managed, None);
         let sub_devices = managed.as_ref().ok().and_then(|card| card.sub_devices.ok());
         view.attributes.extend(sub_devices.map(|n| ("sub_devices".to_owned(), i64::from(*n))));
@@ -180,7 +179,7 @@ impl<'a> Entry<'a> {
             arch::claim_by_pci_id(claims, vendor, device_id);
         }
         let integrated = raw.flags & FLAG_INTEGRATED != 0;
-        let clock = |mhz| within(mhz, plausible::MAX_MHZ).map(|mhz| Hertz::mhz(mhz.into()));
+        let clock = |mhz| plausible::megahertz(mhz, plausible::MAX_MHZ);
         let memory_clock = self.least(|memory| memory.mhz).and_then(clock);
         let shared = device.shared_local_memory.get(explain).map(|bytes| u64::from(*bytes));
         claims.report(key::NAME, sane_text(&raw.name));

@@ -68,6 +68,9 @@ fn device(gpu: Handle, needs: &Needs) -> Device {
     let partitions =
         [P::PARTITION_COUNT, P::PARTITION_ENABLED, P::PARTITION_PROFILE, P::CUDA_ORDINAL];
     let mig_mode = when(needs, &partitions, || gpu.current_mode(&api.nvmlDeviceGetMigMode));
+    let mut mig_slot_error = None;
+    let mig_devices =
+        Answer::when(mig_mode == Answer::Ok(1), || mig_devices(gpu, needs, &mut mig_slot_error));
     Device {
         common: common(gpu, needs),
         serial: when(needs, &[P::SERIAL], || gpu.text(&api.nvmlDeviceGetSerial)),
@@ -109,11 +112,8 @@ fn device(gpu: Handle, needs: &Needs) -> Device {
         fabric: when_all(needs, || {
             gpu.get(&api.nvmlDeviceGetGpuFabricInfo).map(|info| (info.state, info.status))
         }),
-        mig_devices: if mig_mode == Answer::Ok(1) {
-            mig_devices(gpu, needs)
-        } else {
-            Answer::NotAsked
-        },
+        mig_devices,
+        mig_slot_error,
         mig_mode,
         links: Default::default(),
     }
@@ -142,7 +142,7 @@ fn common(device: Handle, needs: &Needs) -> Common {
     }
 }
 
-fn mig_devices(gpu: Handle, needs: &Needs) -> Answer<Vec<MigDevice>> {
+fn mig_devices(gpu: Handle, needs: &Needs, error: &mut Option<i64>) -> Answer<Vec<MigDevice>> {
     let api = &gpu.library.0;
     let describe = |instance: Handle| MigDevice {
         common: common(instance, needs),
@@ -153,14 +153,15 @@ fn mig_devices(gpu: Handle, needs: &Needs) -> Answer<Vec<MigDevice>> {
         compute_instance: instance.get(&api.nvmlDeviceGetComputeInstanceId),
     };
     gpu.get(&api.nvmlDeviceGetMaxMigDeviceCount).and_then(|slots| {
-        let (mut found, mut failure) = (Vec::new(), None);
+        let mut found = Vec::new();
         for slot in 0..slots.min(MAX_DEVICES) {
             match gpu.mig_device(slot) {
                 Answer::Ok(instance) => found.push(describe(instance)),
                 Answer::Error(NOT_FOUND) => {}
-                failed => failure = Some(failed.map(|_| Vec::new())),
+                Answer::Error(code) => *error = Some(code),
+                _ => return Answer::NoSymbol,
             }
         }
-        failure.filter(|_| found.is_empty()).unwrap_or(Answer::Ok(found))
+        Answer::Ok(found)
     })
 }

@@ -24,10 +24,8 @@ pub(super) fn report(answers: &Nvml, host: &Host) -> Report {
             return Report { verdict, ..Report::failed(problem) };
         }
     };
-    let driver_version = answers
-        .driver_version
-        .text(explain)
-        .and_then(|text| text.parse::<Version>().map_err(|_| Unknown::implausible(text)));
+    let driver_version =
+        answers.driver_version.text(explain).and_then(|text| plausible::parsed::<Version>(&text));
     let view = |(index, device): (u32, &Answer<Device>)| {
         let mut view = match device.get(explain) {
             Ok(device) => gpu(device, host),
@@ -60,7 +58,12 @@ pub(super) fn report(answers: &Nvml, host: &Host) -> Report {
     );
     let confidential = answers.confidential_compute.get(explain).and_then(confidential_mode);
     machine.report(key::NVIDIA_CONFIDENTIAL_COMPUTE, confidential);
-    Report { views, machine, ..Report::default() }
+    let problem = (0..).zip(devices).find_map(|(index, device): (u32, _)| {
+        let why = explain(device.ok()?.mig_slot_error?);
+        let detail = format!("a MIG instance of nvml:{index} is left out: {why}");
+        Some(Unknown::new(Reason::Failed, detail))
+    });
+    Report { views, machine, problem, ..Report::default() }
 }
 
 fn confidential_mode(state: &ConfidentialState) -> Result<ConfidentialCompute, Unknown> {
@@ -116,10 +119,7 @@ fn common(answers: &Common) -> View {
 
 fn identify(view: &mut View, device: &Device) {
     let pci = device.pci.get(explain);
-    view.set_address(
-        pci.clone()
-            .and_then(|pci| pci.bus_id.parse().map_err(|_| Unknown::implausible(&pci.bus_id))),
-    );
+    view.set_address(pci.clone().and_then(|pci| plausible::parsed(&pci.bus_id)));
     if let Ok(pci) = pci {
         view.set_pci_ids(pci.device_id & 0xffff, pci.device_id >> 16);
         if pci.subsystem_id != 0 {
@@ -234,9 +234,10 @@ fn partitions(view: &mut View, device: &Device) {
         Answer::NoSymbol | Answer::Error(NOT_SUPPORTED) => Ok(false),
         _ => device.mig_mode.within(0..=1, explain).map(|mode| mode == 1),
     };
-    let count = enabled.clone().and_then(|enabled| match enabled {
-        true => device.mig_devices.get(explain).map(|instances| instances.len() as u32),
-        false => Ok(0),
+    let count = enabled.clone().and_then(|enabled| match (enabled, device.mig_slot_error) {
+        (true, None) => device.mig_devices.get(explain).map(|instances| instances.len() as u32),
+        (true, Some(code)) => Err(explain(code)),
+        (false, _) => Ok(0),
     });
     view.claims.report(key::PARTITION_ENABLED, enabled);
     view.claims.report(key::PARTITION_COUNT, count);

@@ -11,7 +11,7 @@ mod links;
 mod status;
 
 use super::prelude::*;
-use crate::arch::nvidia;
+use crate::arch::{self, nvidia};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -63,6 +63,9 @@ struct Device {
     links: links::Links,
     mig_mode: Answer<u32>,
     mig_devices: Answer<Vec<MigDevice>>,
+    /// The code of a slot that gave no handle though it is not empty, so that the list is short.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mig_slot_error: Option<i64>,
 }
 
 /// What both a GPU's handle and a MIG device's answer.
@@ -167,7 +170,7 @@ impl Source for Nvml {
     const INFO: Info = Info {
         vendor: Some(Vendor::Nvidia),
 
-        offers: &[OFFERS, nvidia::OFFERS, nvidia::FEATURE_OFFERS],
+        offers: &[OFFERS, nvidia::OFFERS, arch::OFFERS],
         ..Info::PASSIVE
     };
 

@@ -8,7 +8,7 @@ use crate::{
     raw::{Answer, Host, plausible},
     sources::{
         Report,
-        icd::{self, Entry, Path, number},
+        icd::{self, Entry, Path},
     },
 };
 
@@ -75,7 +75,7 @@ fn view(platform: &Platform, device: &Device, ordinal: u32, host: &Host) -> Opti
     };
     let mut view = entry.view();
     view.platform = Some(platform.name.clone());
-    let bytes = number(&view, "global_mem_size", plausible::MEMORY).map(Bytes::new);
+    let bytes = view.number("global_mem_size", plausible::MEMORY).map(Bytes::new);
     view.claims.report(key::MEMORY_ALLOCATABLE, bytes);
     if path != Path::Layered {
         limits(&mut view, device, host);
@@ -88,7 +88,7 @@ fn view(platform: &Platform, device: &Device, ordinal: u32, host: &Host) -> Opti
 
 fn limits(view: &mut View, device: &Device, host: &Host) {
     icd::claim_block_limits(view, "max_work_group_size", "local_mem_size");
-    let units = number(view, "max_compute_units", plausible::UNITS);
+    let units = view.number("max_compute_units", plausible::UNITS);
     let raw = |name| device.attributes.get(name).copied();
     match view.identity.vendor {
         Some(Vendor::Intel) => {
@@ -105,8 +105,7 @@ fn limits(view: &mut View, device: &Device, host: &Host) {
             topology.claim(&mut view.claims);
         }
         Some(Vendor::Amd) if device.board_name.is_some() => {
-            // The variable makes ROCm name another chip's target.
-            if host.environment.get("HSA_OVERRIDE_GFX_VERSION").is_none_or(String::is_empty) {
+            if !amd::is_target_overridden(host) {
                 amd::claim_target(&mut view.claims, &device.name, Basis::Reported);
             }
             let counts_cus = amd::is_in_cu_mode(host);
@@ -122,7 +121,7 @@ fn limits(view: &mut View, device: &Device, host: &Host) {
     }
     // NVIDIA gives the typical boost and not the highest, and Apple a round number.
     if !matches!(view.identity.vendor, Some(Vendor::Nvidia | Vendor::Apple)) {
-        let clock = number(view, "max_clock_frequency", plausible::MAX_MHZ);
+        let clock = view.number("max_clock_frequency", plausible::MAX_MHZ);
         view.claims.report(key::CLOCK_CORE_MAX, clock.map(|mhz| Hertz::mhz(mhz.into())));
     }
 }

@@ -50,10 +50,8 @@ impl Source for OpenCl {
 
     #[cfg(feature = "probe")]
     fn collect(job: &Job, loader: &mut Loader) -> Result<Self, NotInstalled> {
-        let file = job.driver.as_ref().ok_or_else(|| "a driver's .icd file".to_owned());
-        let library = file.and_then(|file| vendors::library(file.as_ref()));
-        let library = library.map_err(|why| NotInstalled(vec![why]))?;
-        bindings::ask(loader, &library.to_string_lossy())
+        let library = icd::find::library(job, "a driver's .icd file", vendors::library)?;
+        bindings::ask(loader, &library)
     }
 
     fn decode(&self, host: &Host) -> Report {

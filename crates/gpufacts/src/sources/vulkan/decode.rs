@@ -7,7 +7,7 @@ use crate::{
     raw::{Answer, Host, plausible, within},
     sources::{
         Report,
-        icd::{self, Entry, Path, number},
+        icd::{self, Entry, Path},
     },
 };
 
@@ -77,15 +77,15 @@ fn limits(view: &mut View) {
     );
     // AMD's engines times arrays times CUs would count those that are fused off.
     let units = match view.identity.vendor {
-        Some(Vendor::Amd) => number(view, "active_compute_unit_count", plausible::UNITS),
-        Some(Vendor::Nvidia) => number(view, "shader_sm_count", plausible::UNITS),
+        Some(Vendor::Amd) => view.number("active_compute_unit_count", plausible::UNITS),
+        Some(Vendor::Nvidia) => view.number("shader_sm_count", plausible::UNITS),
         _ => Err(Unknown::unsupported("Vulkan counts no compute units on this device")),
     };
     view.claims.report(key::COMPUTE_UNITS, units);
     // Where a chip has several widths, the subgroup size is only this driver's choice.
     let has_one_width = view.attribute("min_subgroup_size") == view.attribute("max_subgroup_size");
     if has_one_width && view.claims.get(key::COMPUTE_WARP_WIDTH).is_none() {
-        let width = number(view, "subgroup_size", plausible::WARP_WIDTH);
+        let width = view.number("subgroup_size", plausible::WARP_WIDTH);
         view.claims.report(key::COMPUTE_WARP_WIDTH, width);
     }
 }

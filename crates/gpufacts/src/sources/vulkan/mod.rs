@@ -56,10 +56,8 @@ impl Source for Vulkan {
 
     #[cfg(feature = "probe")]
     fn collect(job: &Job, loader: &mut Loader) -> Result<Self, NotInstalled> {
-        let manifest = job.driver.as_ref().ok_or_else(|| "a driver's manifest".to_owned());
-        let library = manifest.and_then(|manifest| manifests::library(manifest.as_ref()));
-        let library = library.map_err(|why| NotInstalled(vec![why]))?;
-        bindings::ask(loader, &library.to_string_lossy(), job.in_worker)
+        let library = icd::find::library(job, "a driver's manifest", manifests::library)?;
+        bindings::ask(loader, &library, job.in_worker)
     }
 
     fn decode(&self, host: &Host) -> Report {
