@@ -3,11 +3,10 @@
 use std::{collections::BTreeMap, env};
 
 use crate::{
-    CpuList,
+    Api, CpuList,
     raw::{Host, NumaNode},
     sources::SourceId,
     system::Sysroot,
-    visibility::Api,
 };
 
 pub(super) fn read(root: &Sysroot) -> Host {

@@ -38,7 +38,7 @@ pub(crate) struct Info {
     pub systems: &'static [&'static str],
     /// What it is worth asking for, in groups so that sources can share them.
     pub offers: &'static [&'static [Property]],
-    /// The variables that steer it, besides the masks of [`Api`](crate::visibility::Api). A capture
+    /// The variables that steer it, besides the masks of [`Api`](crate::Api). A capture
     /// records them. A star at the end stands for any text.
     pub variables: &'static [&'static str],
     /// Whether a hung GPU can keep it waiting. The others need no thread to keep a deadline.
