@@ -163,7 +163,8 @@ fn without_workers_what_an_index_hides_among_mixed_models_is_unknown() {
     in_child(mixed(), &[(MASK, "0")], || {
         let machine = Discovery::new().run();
         let cuda = visibility::Visibility::of(&machine, gpufacts::Api::Cuda);
-        assert_eq!((cuda.count(), cuda.hidden()), (Ok(1), Ok(vec![])));
+        assert_eq!(cuda.count(), Ok(1));
+        assert_eq!(cuda.hidden().unwrap_err().reason(), Reason::NeedsWorker);
         for gpu in machine.gpus() {
             let reasons = [gpu.status().unwrap_err(), gpu.cuda_ordinal().unwrap_err()];
             assert_eq!(reasons.map(|why| why.reason()), [Reason::NeedsWorker; 2]);

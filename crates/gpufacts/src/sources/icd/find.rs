@@ -126,7 +126,7 @@ fn elf_machine(path: &Path) -> Option<(bool, elf::Machine)> {
     let path = Some(path).filter(|path| !is_bare_name(path) && path.is_file())?;
     fs::File::open(path).ok()?.read_exact(&mut bytes).ok()?;
     let header = pod::from_bytes::<Header>(&bytes).ok()?.0;
-    let endian = header.endian().ok().filter(|_| header.is_supported())?;
+    let endian = header.endian().ok().filter(|_| header.e_ident.magic == elf::ELFMAG)?;
     Some((header.is_class_64(), header.e_machine(endian)))
 }
 
