@@ -8,7 +8,7 @@ mod wish;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{Args, CommandFactory, FromArgMatches, Parser};
 
 use commands::{Command, list};
 use exit::{Exit, Failure, Outcome};
@@ -34,7 +34,15 @@ struct Cli {
 
 fn main() -> ExitCode {
     gpufacts::enable_workers();
-    exit::finish(Cli::try_parse().map_or_else(usage, run))
+    exit::finish(parse_one_command().map_or_else(Cli::try_parse, Ok).map_or_else(usage, run))
+}
+
+/// Describing every command is a large part of a short run, and only help and errors need it.
+fn parse_one_command() -> Option<Cli> {
+    let named = std::env::args_os().nth(1).and_then(|name| Command::named(name.to_str()?));
+    let parser = clap::Command::new("gpufacts").subcommands(named);
+    let parser = Options::augment_args(list::Args::augment_args(parser));
+    Cli::from_arg_matches(&parser.try_get_matches().ok()?).ok()
 }
 
 fn run(cli: Cli) -> Outcome {

@@ -10,6 +10,17 @@ macro_rules! commands {
         }
 
         impl Command {
+            /// One command's arguments, without the others'.
+            pub fn named(name: &str) -> Option<clap::Command> {
+                use clap::Args as _;
+                match name {
+                    $(stringify!($module) => {
+                        Some($module::Args::augment_args(clap::Command::new(stringify!($module))))
+                    })*
+                    _ => None,
+                }
+            }
+
             pub fn run(self, options: &Options) -> Outcome {
                 match self { $(Self::$name(args) => $module::run(args, options),)* }
             }
