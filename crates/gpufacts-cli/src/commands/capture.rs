@@ -8,6 +8,7 @@ use crate::{
 
 /// Save the machine as one JSON file, for --from or a bug report
 #[derive(clap::Args)]
+#[command(override_usage = "gpufacts capture [OPTIONS] > FILE")]
 #[command(after_help = "Examples:
   gpufacts capture > machine.json
   gpufacts info --from machine.json")]

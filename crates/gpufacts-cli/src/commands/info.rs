@@ -1,10 +1,12 @@
 //! `gpufacts info`.
 
+use std::path::Path;
+
 use gpufacts::{Claim, Gpu, Machine, Property, Unknown, Vendor, View};
 use serde_json::{Value as Json, json};
 
 use crate::{
-    exit::{Exit, Outcome},
+    exit::{Exit, Failure, Outcome},
     options::Options,
     render::{
         facts::{self, Fact},
@@ -37,6 +39,9 @@ pub fn run(args: Args, options: &Options) -> Outcome {
     let gpus = match args.gpu.as_deref().map(|name| machine.find(name)) {
         None => machine.devices(),
         Some(Ok(gpu)) => std::slice::from_ref(gpu),
+        Some(Err(_)) if args.gpu.as_ref().is_some_and(|name| Path::new(name).is_file()) => {
+            return Err(Failure::Input("that is a file and no GPU: give it with --from".into()));
+        }
         Some(Err(error)) => match sources::report(&machine, !machine.gpus().is_empty()) {
             Exit::Answered => return Err(error.into()),
             could_not_tell => return Ok(could_not_tell),

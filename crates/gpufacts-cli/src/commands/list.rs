@@ -49,7 +49,11 @@ pub fn run(args: Args, options: &Options) -> Outcome {
                 + &footer(&machine, width)),
         )?;
     }
-    Ok(sources::report(&machine, !gpus.is_empty()))
+    let exit = sources::report(&machine, !gpus.is_empty());
+    if gpus.is_empty() {
+        output::note("`gpufacts doctor` looks for a cause. `gpufacts --from h100` shows a sample.");
+    }
+    Ok(exit)
 }
 
 fn footer(machine: &Machine, width: Option<u16>) -> String {

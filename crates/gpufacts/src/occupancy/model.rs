@@ -52,12 +52,14 @@ impl Model {
         };
         Self::all().find(|model| model.name() == spelled).ok_or_else(|| {
             let names: Vec<_> = Self::names().collect();
-            let hint = match nearest(&spelled, names.iter().map(String::as_str)) {
+            // A product's name may be near a target's, as h100 is to sm_100, and mean another.
+            let alike = names.iter().filter(|known| known.chars().next() == spelled.chars().next());
+            let hint = match nearest(&spelled, alike.map(String::as_str)) {
                 _ if spelled.ends_with("-generic") => {
                     "it stands for several chips; name one".into()
                 }
                 Some(name) => format!("the nearest known name is {name}"),
-                None => "known names include sm_90, gfx942 and xe2-hpg".into(),
+                None => "name an architecture, such as sm_90, gfx942 or xe2-hpg".into(),
             };
             let message = format!("no occupancy rules are known for {}: {hint}", quoted(name));
             Error::new(ErrorKind::Unsupported, message)
