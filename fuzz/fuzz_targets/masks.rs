@@ -20,7 +20,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     // The first line is a SYCL filter, and `~` leaves a variable unset.
     let mut lines = text.split('\n');
     let filter = lines.next().unwrap_or_default().parse::<SyclFilter>();
-    let mut capture = if text.len() % 2 == 0 { FILES.clone() } else { FILES_AND_DRIVERS.clone() };
+    let mut capture =
+        if text.len().is_multiple_of(2) { FILES.clone() } else { FILES_AND_DRIVERS.clone() };
     for (name, value) in VARIABLES.into_iter().zip(lines).filter(|(_, value)| *value != "~") {
         capture["host"]["environment"][name] = value.into();
     }
