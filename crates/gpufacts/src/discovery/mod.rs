@@ -15,8 +15,11 @@ use std::{
     time::Duration,
 };
 
-use crate::{Capture, Error, Machine, Origin, Property, property::Needs, system::Sysroot};
+use crate::{
+    Capture, Error, Machine, Origin, Property, property::Needs, raw::Host, system::Sysroot,
+};
 pub(crate) use job::views_in_process;
+use run::Round;
 pub(crate) use worker::await_workers;
 pub use worker::enable_workers;
 
@@ -170,17 +173,21 @@ impl Discovery {
 
     fn ask(&self) -> (Capture, Machine) {
         let sysroot = Sysroot::new(self.root.clone());
-        let mut capture = Capture::new(host::read(&sysroot), self.needs.clone());
-        let mut machine = capture.machine();
-        let mut asked = Vec::new();
+        let mut capture = Capture::new(Host::default(), self.needs.clone());
+        let nothing = capture.machine();
+        let mut asked = plan::next(self, &nothing, &[]);
+        let mut round = Round::start(self, &asked, &nothing, &sysroot);
+        // Read only now, so that it overlaps with the first sources.
+        capture.0.host = host::read(&sysroot);
         loop {
+            capture.0.probes.extend(round.finish());
+            capture.0.probes.sort_by(|a, b| (a.source, &a.driver).cmp(&(b.source, &b.driver)));
+            let machine = capture.machine();
             let sources = plan::next(self, &machine, &asked);
             if sources.is_empty() {
                 return (capture, machine);
             }
-            capture.0.probes.extend(run::side_by_side(self, &sources, &machine, &sysroot));
-            capture.0.probes.sort_by(|a, b| (a.source, &a.driver).cmp(&(b.source, &b.driver)));
-            machine = capture.machine();
+            round = Round::start(self, &sources, &machine, &sysroot);
             asked.extend(sources);
         }
     }

@@ -24,49 +24,88 @@ const TIME_TO_DIE: Duration = Duration::from_secs(1);
 /// Probes that outlived their deadline, each with a token that lives as long as its thread.
 static OVERDUE: Mutex<Vec<(Origin, Instant, Weak<worker::Handle>)>> = Mutex::new(Vec::new());
 
-pub(super) fn side_by_side(
-    request: &Discovery,
-    sources: &[SourceId],
-    known: &Machine,
-    sysroot: &Sysroot,
-) -> Vec<Probe> {
-    let helper = request.helper.clone().or_else(worker::own_program);
-    let (sender, replies) = mpsc::channel();
-    let (mut done, mut running, mut inline) = (Vec::new(), Vec::new(), Vec::new());
-    for &source in sources {
-        let helper = helper.clone().filter(|_| source.info().tier != Tier::Files);
-        for driver in source.drivers() {
-            let job = Job {
-                source,
-                driver: driver.file,
-                needs: request.needs.clone(),
-                wake: request.wake,
-                sysroot: sysroot.clone(),
-                in_worker: helper.is_some(),
-            };
-            let started = match refusal(request, &job, driver.vendor, known) {
-                Some(outcome) => Err(outcome),
-                None if !source.info().may_block => {
-                    inline.push(job);
-                    continue;
+/// Probes that run side by side.
+pub(super) struct Round<'a> {
+    request: &'a Discovery,
+    replies: mpsc::Receiver<Probe>,
+    running: Vec<(Job, Weak<worker::Handle>)>,
+    done: Vec<Probe>,
+}
+
+impl<'a> Round<'a> {
+    pub fn start(
+        request: &'a Discovery,
+        sources: &[SourceId],
+        known: &Machine,
+        sysroot: &Sysroot,
+    ) -> Self {
+        let helper = request.helper.clone().or_else(worker::own_program);
+        let (sender, replies) = mpsc::channel();
+        let (mut done, mut running, mut inline) = (Vec::new(), Vec::new(), Vec::new());
+        for &source in sources {
+            let helper = helper.clone().filter(|_| source.info().tier != Tier::Files);
+            for driver in source.drivers() {
+                let job = Job {
+                    source,
+                    driver: driver.file,
+                    needs: request.needs.clone(),
+                    wake: request.wake,
+                    sysroot: sysroot.clone(),
+                    in_worker: helper.is_some(),
+                };
+                let started = match refusal(request, &job, driver.vendor, known) {
+                    Some(outcome) => Err(outcome),
+                    None if !source.info().may_block => {
+                        inline.push(job);
+                        continue;
+                    }
+                    None => start(job.clone(), helper.clone(), sender.clone()),
+                };
+                match started {
+                    Ok(handle) => running.push((job, handle)),
+                    Err(outcome) => done.push(job.ended(outcome)),
                 }
-                None => start(job.clone(), helper.clone(), sender.clone()),
-            };
-            match started {
-                Ok(handle) => running.push((job, handle)),
-                Err(outcome) => done.push(job.ended(outcome)),
             }
         }
+        done.extend(inline.iter().map(Job::collect));
+        Self { request, replies, running, done }
     }
-    done.extend(inline.iter().map(Job::collect));
-    wait(request, &replies, &mut running, &mut done);
-    for (job, handle) in running {
-        let printed = handle.upgrade().and_then(|handle| handle.kill());
-        overdue().push((job.origin(), Instant::now(), handle));
-        let milliseconds = request.timeout.as_millis().try_into().unwrap_or(u64::MAX);
-        done.push(Probe { printed, ..job.ended(Outcome::TimedOut { milliseconds }) });
+
+    /// Waits for the answers, and gives up on those that miss the deadline.
+    pub fn finish(mut self) -> Vec<Probe> {
+        self.wait();
+        let milliseconds = self.request.timeout.as_millis().try_into().unwrap_or(u64::MAX);
+        for (job, handle) in self.running {
+            let printed = handle.upgrade().and_then(|handle| handle.kill());
+            overdue().push((job.origin(), Instant::now(), handle));
+            self.done.push(Probe { printed, ..job.ended(Outcome::TimedOut { milliseconds }) });
+        }
+        self.done
     }
-    done
+
+    /// Moves jobs from `running` to `done` until none is left or the deadline has come.
+    fn wait(&mut self) {
+        let Self { request, replies, running, done } = self;
+        let start = Instant::now();
+        let mut notified = None;
+        while !running.is_empty()
+            && let Some(left) = request.timeout.checked_sub(start.elapsed())
+        {
+            if let Ok(probe) = replies.recv_timeout(left.min(TICK)) {
+                running
+                    .retain(|(job, _)| (job.source, &job.driver) != (probe.source, &probe.driver));
+                done.push(probe);
+            } else if let Some(notify) =
+                request.on_wait.as_ref().filter(|_| start.elapsed() > PATIENCE)
+            {
+                notify(&running.iter().map(|(job, _)| job.origin()).collect::<Vec<_>>());
+                notified = Some(notify);
+            }
+        }
+        if let Some(notify) = notified {
+            notify(&[]);
+        }
+    }
 }
 
 /// Why a driver must not be asked.
@@ -134,31 +173,5 @@ fn start(
     match thread::Builder::new().name("gpufacts-probe".to_owned()).spawn(ask) {
         Ok(_) => Ok(token),
         Err(error) => Err(Outcome::Broken(format!("could not start a thread: {error}"))),
-    }
-}
-
-/// Moves jobs from `running` to `done` until none is left or the deadline has come.
-fn wait<T>(
-    request: &Discovery,
-    replies: &mpsc::Receiver<Probe>,
-    running: &mut Vec<(Job, T)>,
-    done: &mut Vec<Probe>,
-) {
-    let start = Instant::now();
-    let mut notified = None;
-    while !running.is_empty()
-        && let Some(left) = request.timeout.checked_sub(start.elapsed())
-    {
-        if let Ok(probe) = replies.recv_timeout(left.min(TICK)) {
-            running.retain(|(job, _)| (job.source, &job.driver) != (probe.source, &probe.driver));
-            done.push(probe);
-        } else if let Some(notify) = request.on_wait.as_ref().filter(|_| start.elapsed() > PATIENCE)
-        {
-            notify(&running.iter().map(|(job, _)| job.origin()).collect::<Vec<_>>());
-            notified = Some(notify);
-        }
-    }
-    if let Some(notify) = notified {
-        notify(&[]);
     }
 }
