@@ -10,7 +10,6 @@ from typing import ParamSpec
 
 import maturin  # type: ignore[import-untyped]
 from maturin import (
-    build_sdist,
     get_requires_for_build_editable,
     get_requires_for_build_sdist,
     get_requires_for_build_wheel,
@@ -47,6 +46,12 @@ def with_command(build: Callable[Arguments, str]) -> Callable[Arguments, str]:
             shutil.rmtree(SCRIPTS)
 
     return hook
+
+
+def build_sdist(sdist_directory: str, config_settings: dict[str, str] | None = None) -> str:
+    # Maturin wants the data folder even where it takes nothing from it.
+    SCRIPTS.parent.mkdir(exist_ok=True)
+    return str(maturin.build_sdist(sdist_directory, config_settings))
 
 
 build_wheel = with_command(maturin.build_wheel)
