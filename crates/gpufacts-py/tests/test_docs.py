@@ -52,6 +52,7 @@ def shell(install, cubin, tmp_path):
     for name in ("train.py", "torch.py"):
         (tmp_path / name).touch()
     environment = install("pair")
+    environment["COLUMNS"] = "90"
     environment["PATH"] = f"{Path(sys.executable).parent}:{environment['PATH']}"
     options = {"cwd": tmp_path, "env": environment, "capture_output": True, "text": True}
     return lambda *command: subprocess.run(command, timeout=60, check=False, **options)

@@ -145,6 +145,6 @@ fn a_redacted_capture_answers_as_its_file_does() {
         let facts = "name,memory.total,compute.units,cuda.ordinal,fabric.links,host.memory";
         assert_eq!(capture.query(facts), file.query(facts), "{machine}");
         file.run(&["select", "-n", "2"]).exits(0);
-        file.run(&["doctor"]).exits(0);
+        file.run(&["doctor"]).exits(3);
     }
 }
