@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{Error, targets::Target};
 
-const MAX_PARTS: u32 = 1 << 20;
+const MAX_PARTS: u32 = 1 << 17;
 pub const ELF_MAGIC: &[u8] = b"\x7fELF";
 
 /// One module's code for one target.

@@ -258,7 +258,7 @@ fn binaries_and_logs_are_read_up_to_their_limits_and_refused_past_them() {
     let cases: [(Make, usize, &str, &str); 4] = [
         (&images, 4096, "sm_90", "4096 images"),
         (&distinct_fatbins, 4096, "sm_90", "4096 different sets"),
-        (&parts, 1 << 20, "sm_90", "1048576 modules and images"),
+        (&parts, 1 << 17, "sm_90", "131072 modules and images"),
         (&bundle, 256, "gfx942", "256 entries"),
     ];
     for (make, limit, arch, cause) in cases {
