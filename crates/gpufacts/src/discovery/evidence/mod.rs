@@ -8,7 +8,7 @@ mod nvidia;
 use std::io::{BufRead, BufReader, Read};
 
 use super::Discovery;
-use crate::{Capture, Machine, SourceState, capture::evidence::Evidence, system::Sysroot};
+use crate::{Capture, Machine, capture::evidence::Evidence, system::Sysroot};
 
 /// Of a list such as `modules.dep` or `/etc/group`.
 const MAX_LIST: u64 = 64 << 20;
@@ -45,8 +45,7 @@ pub(super) fn gather(request: &Discovery, capture: &Capture, machine: &Machine) 
     if request.root.is_none() {
         evidence.libraries = libraries::find(root, machine);
     }
-    let mut failed = machine.sources().iter().filter(|s| s.state() == SourceState::Failed);
-    if failed.any(|source| ["nvml", "cuda"].contains(&source.origin().source())) {
+    if machine.failures().any(|source| ["nvml", "cuda"].contains(&source.origin().source())) {
         evidence.module_on_disk = nvidia::module_on_disk(root);
         evidence.nvswitches = nvidia::switches(root);
         evidence.fabric_manager = nvidia::fabric_manager(root);
